@@ -1,0 +1,46 @@
+/* Pictures on the device. */
+#pragma once
+
+#include "device/device.h"
+#include "device/format.h"
+
+/* Rows of bytes: part of a buffer, or an RGBA8 image that holds four bytes in each texel.
+ * On a GPU, a buffer's offset and stride are multiples of 64, and 64 bytes before and after each
+ * row may be read. On a CPU the memory may be the caller's own, with any alignment and no slack. */
+typedef struct {
+  cl_mem mem;
+  guint offset, stride; /* bytes; unused in an image */
+  guint row_bytes, rows;
+} ClsPlane;
+
+typedef struct {
+  ClsDevice *device;
+  ClsVideo video;
+  ClsStorage storage; /* never AUTO */
+  ClsPlane planes[CLS_MAX_PLANES];
+} ClsFrame;
+
+/* What @wanted comes to for such frames: buffers where the device has no image that holds them. */
+ClsStorage cls_storage_resolve (ClsDevice *device, ClsStorage wanted, const ClsVideo *video);
+
+ClsFrame *cls_frame_new (
+    ClsDevice *device, const ClsVideo *video, ClsStorage storage, GError **error);
+void cls_frame_free (ClsFrame *frame);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsFrame, cls_frame_free)
+
+/* A picture in host memory. */
+typedef struct {
+  guint8 *data[CLS_MAX_PLANES];
+  gsize stride[CLS_MAX_PLANES];
+} ClsHostFrame;
+
+/* CPU devices only: a frame, in buffer storage, over @host's own memory. */
+ClsFrame *cls_frame_wrap (
+    ClsDevice *device, const ClsVideo *video, const ClsHostFrame *host, GError **error);
+
+/* Both wait for the kernels enqueued so far, and for the copy. */
+gboolean cls_frame_write (ClsFrame *frame, const ClsHostFrame *host, GError **error);
+gboolean cls_frame_read (ClsFrame *frame, const ClsHostFrame *host, GError **error);
+
+/* Enqueues a copy, on the compute queue, between frames of one size and format in any storage. */
+gboolean cls_frame_copy (const ClsFrame *from, ClsFrame *to, GError **error);

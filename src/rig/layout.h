@@ -1,0 +1,43 @@
+/* Where each camera's picture lies on the canvas: all that the blender knows of a rig.
+ *
+ * Coordinates are pixels, with the centre of the top left pixel at (0, 0). Those of a camera are in
+ * its stream's resolution. A layout never changes, and any thread may call it. */
+#pragma once
+
+#include <glib.h>
+
+#define CLS_MAX_CAMERAS 32
+
+typedef struct ClsLayout ClsLayout;
+
+ClsLayout *cls_layout_ref (ClsLayout *layout);
+void cls_layout_unref (ClsLayout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsLayout, cls_layout_unref)
+
+typedef struct {
+  guint width, height;
+  gboolean wraps; /* the canvas's right edge continues at its left edge */
+  guint n_cameras;
+  guint inputs[CLS_MAX_CAMERAS]; /* the stream that each camera is in; two may share one */
+} ClsCanvas;
+
+const ClsCanvas *cls_layout_canvas (const ClsLayout *layout);
+
+typedef struct {
+  /* Smooth also past the edge of the picture and of the canvas, so that they can be interpolated;
+   * NAN where the lens or the projection has no such point. */
+  float x, y;
+  /* Camera pixels to the edge of what the camera shows (picture, crop, masks, a lens's fold), or
+   * canvas pixels to the edge of its region if that is less. Negative, or NAN, outside. */
+  float inside;
+} ClsMapped;
+
+/* Maps the @n canvas points (x + i * step, y) into one camera. */
+void cls_layout_map (const ClsLayout *layout, guint camera, double x, double y, double step,
+    guint n, ClsMapped *out);
+
+/* Factors for the coded (not linear) R, G and B at a camera's pixel, which undo the vignetting,
+ * exposure and white balance that its rig file gives. FALSE where they are 1 for the whole camera.
+ */
+gboolean cls_layout_photometry (
+    const ClsLayout *layout, guint camera, double x, double y, float factors[3]);
