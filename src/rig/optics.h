@@ -1,0 +1,32 @@
+/* Between the pixels of a Hugin image or panorama and the directions of the world.
+ *
+ * The world's x points right, y down and z ahead, at yaw and pitch 0. The centre of the top left
+ * pixel is (0, 0), as in control points. These are plain values: cheap to make, nothing to free. */
+#pragma once
+
+#include "rig/project.h"
+#include "rig/rotation.h"
+
+typedef struct {
+  const ClsProjectionInfo *projection;
+  ClsRotation to_camera;
+  double scale;     /* pixels a plane unit */
+  double radial[4]; /* factors of r^0 to r^3, r in pixels */
+  double fold;      /* the r past which the distortion turns back, or INFINITY */
+  double shift[2], shear[2], centre[2];
+  gboolean translated;
+  double position[3], plane[3];
+} ClsOptics;
+
+/* FALSE if the image's lens cannot have its fov. */
+gboolean cls_optics_init (ClsOptics *self, const ClsImage *image);
+
+/* FALSE where the lens has no such pixel. The pixel may lie outside the picture or its crop. */
+gboolean cls_optics_to_pixel (const ClsOptics *self, const double ray[3], double pixel[2]);
+
+/* Gives a ray of length 1. FALSE where no direction falls on @pixel. */
+gboolean cls_optics_to_ray (const ClsOptics *self, const double pixel[2], double ray[3]);
+
+/* The same for a panorama's pixels, counted before its crop. */
+gboolean cls_panorama_to_pixel (const ClsPanorama *self, const double ray[3], double pixel[2]);
+gboolean cls_panorama_to_ray (const ClsPanorama *self, const double pixel[2], double ray[3]);
