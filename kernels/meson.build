@@ -1,0 +1,9 @@
+# Built into the binary. They name each other, and the host names them, without a folder.
+kernel_files = files(
+  'plane.h',
+)
+
+embedded_kernels = custom_target('embedded-kernels',
+  input: kernel_files,
+  output: 'embedded.c',
+  command: [find_program('embed.py'), '@OUTPUT@', '@INPUT@'])

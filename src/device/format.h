@@ -48,6 +48,10 @@ typedef struct {
 const ClsFormat *cls_format_find (const char *name);
 const ClsFormat *cls_formats (guint *count);
 
+/* The samples that a component has in a row, and its rows. */
+guint cls_video_component_width (const ClsVideo *video, guint component);
+guint cls_video_component_height (const ClsVideo *video, guint component);
+
 guint cls_video_row_bytes (const ClsVideo *video, guint plane);
 guint cls_video_rows (const ClsVideo *video, guint plane);
 

@@ -10,6 +10,7 @@ typedef struct {
   const char *file;    /* in kernels/; its #include "..." lines are resolved there too */
   const char *options; /* -D options, or NULL. CPU and IMAGES are always defined, as 0 or 1 */
   ClsStorage storage;  /* of every plane argument; IMAGES=1 for CLS_STORAGE_IMAGE */
+  const char *source;  /* if not NULL, the text of @file, which then need not be in kernels/ */
 } ClsProgramParams;
 
 /* A program is built once for each device and set of parameters, and its binary is kept on disk. */
@@ -38,7 +39,7 @@ typedef struct {
 #define CLS_VALUE(lvalue) ((ClsArg){.size = sizeof (lvalue), .value = &(lvalue)})
 #define CLS_LOCAL(bytes) ((ClsArg){.size = (bytes)})
 
-/* Enqueues on the compute queue and returns at once. Only arguments that changed are set again. */
+/* Enqueues on the compute queue and returns at once, without a flush. */
 gboolean cls_kernel_run (
     ClsKernel *kernel, const ClsRange *range, const ClsArg *args, guint n_args, GError **error);
 

@@ -1,1 +1,17 @@
-core_sources += files('error.c')
+core_sources += embedded_kernels
+core_sources += files(
+  'binary-cache.c',
+  'device.c',
+  'error.c',
+  'event.c',
+  'format.c',
+  'frame.c',
+  'host.c',
+  'kernel.c',
+  'profile.c',
+  'program.c',
+  'select.c',
+  'source.c',
+  'status.c',
+  'transfer.c',
+)

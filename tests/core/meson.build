@@ -1,0 +1,28 @@
+# A test is one line: its name, and its files. Those that launch kernels run twice, the second time
+# through the GPU's code paths, and .ci/run runs both under Oclgrind too.
+kernel_tests = {
+  'frame': files('frame.c'),
+}
+
+host_tests = {
+}
+
+support_deps = [core_dep, dependency('libpng'), dependency('libjpeg')]
+core_support_dep = declare_dependency(
+  link_with: static_library('core-support', 'picture.c', 'picture-file.c', 'support.c',
+    dependencies: support_deps),
+  include_directories: include_directories('.'),
+  dependencies: support_deps)
+
+# Run by hand, a test draws a new seed and prints it.
+seeded = ['--tap', '--seed=R02S00000001000000020000000300000004']
+
+foreach name, sources : kernel_tests + host_tests
+  program = executable('test-' + name, sources, dependencies: core_support_dep)
+  test(name, program, args: seeded, env: test_env, protocol: 'tap', timeout: 300,
+    suite: name in kernel_tests ? 'kernels' : 'host')
+  if name in kernel_tests
+    test(name + '-as-gpu', program, args: seeded, env: as_gpu_env, protocol: 'tap', timeout: 300,
+      suite: 'kernels')
+  endif
+endforeach

@@ -1,0 +1,69 @@
+/* Ordering work between queues, and waiting for it. */
+#include "device/device.h"
+
+/* Microseconds. A wait that is shorter than a sleep can be is spent looking. */
+#define LOOK_TIME 30
+#define MAX_SLEEP 1000
+
+static cl_int
+event_status (cl_event event)
+{
+  cl_int status = CL_COMPLETE;
+  cl_int result =
+      clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+
+  return result == CL_SUCCESS ? status : result;
+}
+
+cl_event
+cls_device_mark (ClsDevice *device, GError **error)
+{
+  cl_event event = NULL;
+
+  if (CLS_CALL (error, clEnqueueMarkerWithWaitList, device->compute, 0, NULL, &event) &&
+      !CLS_CALL (error, clFlush, device->compute))
+    g_clear_pointer (&event, clReleaseEvent);
+  return event;
+}
+
+gboolean
+cls_device_wait (ClsDevice *device, cl_event event, GError **error)
+{
+  if (!event)
+    return TRUE;
+  if (device->is_cpu)
+    return CLS_CALL (error, clWaitForEvents, 1, &event);
+
+  /* NVIDIA's clWaitForEvents spins. Sleeping for an eighth of the time waited so far ends a wait
+   * at most that much late. */
+  gint64 start = g_get_monotonic_time ();
+  cl_int status;
+
+  while ((status = event_status (event)) > CL_COMPLETE) {
+    gint64 waited = g_get_monotonic_time () - start;
+
+    if (waited > LOOK_TIME)
+      g_usleep (MIN (waited / 8, MAX_SLEEP));
+  }
+  /* After a fault the caller frees memory that the command must not touch any more. */
+  if (status != CL_COMPLETE)
+    clWaitForEvents (1, &event);
+  return cls_check (status, "work on the device", error);
+}
+
+gboolean
+cls_queue_after (cl_command_queue queue, cl_event event, GError **error)
+{
+  return !event || event_status (event) == CL_COMPLETE ||
+         CLS_CALL (error, clEnqueueBarrierWithWaitList, queue, 1, &event, NULL);
+}
+
+gboolean
+cls_device_drain (ClsDevice *device, GError **error)
+{
+  cl_event done = cls_device_mark (device, error);
+  gboolean ok = done && cls_device_wait (device, done, error);
+
+  g_clear_pointer (&done, clReleaseEvent);
+  return ok;
+}

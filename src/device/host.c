@@ -1,0 +1,125 @@
+#include "device/host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PAGE 4096
+/* Less than this is copied sooner than another thread wakes up. */
+#define BYTES_PER_THREAD (2 << 20)
+/* More than these only share the same memory bandwidth. */
+#define MAX_THREADS 4
+
+typedef struct {
+  const ClsVideo *video;
+  const ClsHostFrame *from, *to;
+  guint bands;
+  gint next_band;
+  GMutex lock;
+  GCond done;
+  guint helpers; /* that have not finished */
+} Copy;
+
+static void
+copy_band (Copy *copy)
+{
+  guint band = (guint) g_atomic_int_add (&copy->next_band, 1);
+
+  for (guint p = 0; p < copy->video->format->n_planes; p++) {
+    gssize bytes = cls_video_row_bytes (copy->video, p), rows = cls_video_rows (copy->video, p);
+    gssize first = rows * band / copy->bands, end = rows * (band + 1) / copy->bands;
+    gssize from = copy->from->stride[p], to = copy->to->stride[p];
+    gssize run = from == bytes && to == bytes ? end - first : 1;
+
+    for (gssize y = first; y < end; y += run)
+      memcpy (copy->to->data[p] + y * to, copy->from->data[p] + y * from, bytes * run);
+  }
+}
+
+static void
+help (gpointer data, gpointer unused)
+{
+  Copy *copy = data;
+
+  copy_band (copy);
+  g_mutex_lock (&copy->lock);
+  if (--copy->helpers == 0)
+    g_cond_signal (&copy->done);
+  g_mutex_unlock (&copy->lock);
+}
+
+static gpointer
+start_helpers (gpointer unused)
+{
+  return g_thread_pool_new (help, NULL, MAX_THREADS - 1, TRUE, NULL);
+}
+
+void
+cls_host_frame_copy (const ClsVideo *video, const ClsHostFrame *from, const ClsHostFrame *to)
+{
+  static GOnce helpers = G_ONCE_INIT;
+  Copy copy = {.video = video, .from = from, .to = to};
+  gsize bytes = (gsize) cls_video_row_bytes (video, 0) * video->height;
+  guint threads = MIN (g_get_num_processors (), MAX_THREADS);
+
+  copy.bands = CLAMP (bytes / BYTES_PER_THREAD + 1, 1, threads);
+  copy.helpers = copy.bands - 1;
+  g_mutex_init (&copy.lock);
+  g_cond_init (&copy.done);
+  for (guint i = 1; i < copy.bands; i++)
+    g_thread_pool_push (g_once (&helpers, start_helpers, NULL), &copy, NULL);
+  copy_band (&copy);
+
+  g_mutex_lock (&copy.lock);
+  while (copy.helpers > 0)
+    g_cond_wait (&copy.done, &copy.lock);
+  g_mutex_unlock (&copy.lock);
+  g_cond_clear (&copy.done);
+  g_mutex_clear (&copy.lock);
+}
+
+static void
+pin (ClsHostBlock *block, gsize bytes)
+{
+  block->pinned = clCreateBuffer (block->device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
+  if (!block->pinned)
+    return;
+  block->data = clEnqueueMapBuffer (block->device->upload, block->pinned, CL_TRUE,
+      CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, NULL);
+  if (!block->data)
+    g_clear_pointer (&block->pinned, clReleaseMemObject);
+}
+
+ClsHostBlock *
+cls_host_block_new (ClsDevice *device, gsize bytes, GError **error)
+{
+  g_autoptr (ClsHostBlock) block = g_new0 (ClsHostBlock, 1);
+
+  block->device = cls_device_ref (device);
+  if (!device->is_cpu)
+    pin (block, bytes);
+  if (!block->data)
+    block->data = aligned_alloc (PAGE, (bytes + PAGE - 1) / PAGE * PAGE);
+  if (!block->data) {
+    cls_fail (error, CLS_ERROR_MEMORY,
+        "the host has no %" G_GSIZE_FORMAT " MiB free for a frame; use smaller pictures",
+        bytes >> 20);
+    return NULL;
+  }
+  return g_steal_pointer (&block);
+}
+
+void
+cls_host_block_free (ClsHostBlock *block)
+{
+  if (!block)
+    return;
+  if (block->pinned) {
+    clEnqueueUnmapMemObject (block->device->upload, block->pinned, block->data, 0, NULL, NULL);
+    clFlush (block->device->upload);
+    clReleaseMemObject (block->pinned);
+  } else {
+    free (block->data);
+  }
+  cls_device_unref (block->device);
+  g_free (block);
+}
