@@ -1,6 +1,5 @@
 test_env = {
   'CLS_TEST_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
-  'CLS_CACHE_DIR': meson.current_build_dir() / 'programs',
   'POCL_SIGFPE_HANDLER': '0',
 }
 as_gpu_env = test_env + {'CLS_DEVICE_AS_GPU': '1'}

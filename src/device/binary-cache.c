@@ -15,6 +15,9 @@ cls_binary_path (const char *identity, const char *options, const char *source)
 
   if (chosen && *chosen)
     return g_build_filename (chosen, name, NULL);
+  /* PoCL has a cache of its own, and asking it for a binary compiles every kernel once more. */
+  if (strstr (identity, "PoCL") || strstr (identity, "pocl"))
+    return NULL;
   return g_build_filename (g_get_user_cache_dir (), "gst-clstitch", name, NULL);
 }
 

@@ -34,7 +34,8 @@ char *cls_platform_string (cl_device_id id, cl_platform_info what);
 /* source.c: the program's text with its includes in place. */
 char *cls_source_expand (const ClsProgramParams *params, GError **error);
 
-/* binary-cache.c: a cache that cannot be read or written only costs time. */
+/* binary-cache.c: a cache that cannot be read or written only costs time. The path is NULL where
+ * none is kept. */
 char *cls_binary_path (const char *identity, const char *options, const char *source);
 GBytes *cls_binary_load (const char *path);
 void cls_binary_store (const char *path, const guint8 *binary, gsize size);

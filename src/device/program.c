@@ -111,12 +111,12 @@ build (ClsDevice *device, const ClsProgramParams *params, const char *options, G
     return NULL;
 
   g_autofree char *path = cls_binary_path (CLS_PRIVATE (device)->identity, options, source);
-  cl_program program = from_binary (device, path, options);
+  cl_program program = path ? from_binary (device, path, options) : NULL;
 
   if (program)
     return program;
   program = from_source (device, params->file, source, options, error);
-  if (program)
+  if (program && path)
     keep_binary (program, path);
   return program;
 }
