@@ -1,6 +1,9 @@
 # Built into the binary. They name each other, and the host names them, without a folder.
 kernel_files = files(
+  'convert.cl',
+  'lanes.h',
   'plane.h',
+  'pyramid.cl',
 )
 
 embedded_kernels = custom_target('embedded-kernels',

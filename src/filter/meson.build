@@ -1,0 +1,1 @@
+core_sources += files('colour.c', 'convert.c', 'launch.c', 'pyramid.c')

@@ -1,7 +1,9 @@
 # A test is one line: its name, and its files. Those that launch kernels run twice, the second time
 # through the GPU's code paths, and .ci/run runs both under Oclgrind too.
 kernel_tests = {
+  'convert': files('convert.c', 'convert-reference.c'),
   'frame': files('frame.c'),
+  'pyramid': files('pyramid.c', 'pyramid-reference.c'),
 }
 
 host_tests = {

@@ -1,0 +1,282 @@
+/* Runs of interleaved samples as vectors, one for each place in the pattern that repeats.
+ *
+ * A run is LANES groups of n samples, of 1 or 2 bytes each. unpack() puts sample k of group i in
+ * lane i of samples[k], and pack() is its inverse. x counts bytes, and is a multiple of the run's
+ * size. The row ends `room` bytes after x; a run that is `whole` is known to fit.
+ * n, bytes and whole are constants.
+ */
+#ifndef LANES_H
+#define LANES_H
+
+#include "plane.h"
+
+#define UNROLLED(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+#define GLUE_NOW(a, b) a##b
+#define GLUE(a, b) GLUE_NOW (a, b)
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
+
+#if CPU && !IMAGES
+
+/* Everything is inlined, so it does not matter how wide vectors would be passed. */
+#pragma clang diagnostic ignored "-Wpsabi"
+
+/* LANES is 16, and the arithmetic is in 16 bits. */
+typedef ushort Lane;
+typedef ushort16 Lanes;
+#define LANES_AS(type, v) __builtin_convertvector(v, GLUE (type, LANES))
+#define AS_LANES(v) LANES_AS (ushort, v)
+
+ACCESS (uchar16)
+ACCESS (ushort16)
+
+typedef union {
+  ushort16 words[4];
+  uchar16 narrow;
+  uchar at[128];
+} Bytes;
+
+/* mul_hi(), which CPU drivers compute lane by lane. Compilers do not always find the instruction.
+ */
+INLINE ushort16
+high_product (ushort16 a, ushort16 b)
+{
+#ifdef __AVX2__
+  return as_ushort16 (__builtin_ia32_pmulhuw256 (as_short16 (a), as_short16 (b)));
+#else
+  return LANES_AS (ushort, LANES_AS (uint, a) * LANES_AS (uint, b) >> 16);
+#endif
+}
+
+#define THIRDS(a, b, c, k)                                                                        \
+  __builtin_shufflevector (__builtin_shufflevector (a, b, k, k + 3, k + 6, k + 9, k + 12, k + 15, \
+                               k + 18, k + 21, k + 24, k + 27, (k + 30) % 32, 0, 0, 0, 0, 0),     \
+      c, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, k < 2 ? 10 : 16, k + 17, k + 20, k + 23, k + 26, k + 29)
+
+/* Word k of the interleaved whole, as an index into a and b, or into that result and c. */
+#define OF_TWO(k) ((k) / 3 + ((k) % 3 == 1 ? 16 : 0))
+#define OF_THREE(k) ((k) % 3 == 2 ? 16 + (k) / 3 : (k) % 16)
+#define FOUR(f, k) f (k), f (k + 1), f (k + 2), f (k + 3)
+#define SIXTEEN(f, k) FOUR (f, k), FOUR (f, k + 4), FOUR (f, k + 8), FOUR (f, k + 12)
+#define BRAID(a, b, c, k)   \
+  __builtin_shufflevector ( \
+      __builtin_shufflevector (a, b, SIXTEEN (OF_TWO, k)), c, SIXTEEN (OF_THREE, k))
+
+#define OF_PAIRS(k) ((k) / 2 + (k) % 2 * 16)
+#define ZIP(a, b, k) __builtin_shufflevector (a, b, SIXTEEN (OF_PAIRS, k))
+#define ZIP_PAIRS(a, b, ...) \
+  as_ushort16 (__builtin_shufflevector (as_uint8 (a), as_uint8 (b), __VA_ARGS__))
+
+INLINE void
+split_words (uint16 pairs, ushort16 *w)
+{
+  w[0] = AS_LANES (pairs);
+  w[1] = AS_LANES (pairs >> 16);
+}
+
+INLINE void
+deinterleave (ushort16 *w, int n)
+{
+  ushort16 a = w[0], b = w[n > 1], c = w[n > 2 ? 2 : 0], d = w[n - 1];
+
+  if (n == 2) {
+    split_words ((uint16) (as_uint8 (a), as_uint8 (b)), w);
+  } else if (n == 3) {
+    w[0] = THIRDS (a, b, c, 0);
+    w[1] = THIRDS (a, b, c, 1);
+    w[2] = THIRDS (a, b, c, 2);
+  } else if (n == 4) {
+    uint16 first = (uint16) (as_uint8 (a), as_uint8 (b)),
+           last = (uint16) (as_uint8 (c), as_uint8 (d));
+
+    split_words ((uint16) (first.even, last.even), w);
+    split_words ((uint16) (first.odd, last.odd), w + 2);
+  }
+}
+
+INLINE void
+interleave (ushort16 *w, int n)
+{
+  ushort16 a = w[0], b = w[n > 1], c = w[n > 2 ? 2 : 0], d = w[n - 1];
+
+  if (n == 2) {
+    w[0] = ZIP (a, b, 0);
+    w[1] = ZIP (a, b, 16);
+  } else if (n == 3) {
+    w[0] = BRAID (a, b, c, 0);
+    w[1] = BRAID (a, b, c, 16);
+    w[2] = BRAID (a, b, c, 32);
+  } else if (n == 4) {
+    w[0] = ZIP_PAIRS (ZIP (a, b, 0), ZIP (c, d, 0), 0, 8, 1, 9, 2, 10, 3, 11);
+    w[1] = ZIP_PAIRS (ZIP (a, b, 0), ZIP (c, d, 0), 4, 12, 5, 13, 6, 14, 7, 15);
+    w[2] = ZIP_PAIRS (ZIP (a, b, 16), ZIP (c, d, 16), 0, 8, 1, 9, 2, 10, 3, 11);
+    w[3] = ZIP_PAIRS (ZIP (a, b, 16), ZIP (c, d, 16), 4, 12, 5, 13, 6, 14, 7, 15);
+  }
+}
+
+INLINE void
+unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *samples)
+{
+  int size = n * bytes;
+  ushort16 words[4];
+  Bytes part = {{0}};
+
+  if (!whole)
+    for (int i = 0; i < (room < 16 * size ? room : 16 * size); i++)
+      part.at[i] = ADDRESS (p, x, y)[i];
+
+  if (size == 1) {
+    samples[0] = LANES_AS (ushort, whole ? READ (uchar16, p, x, y) : part.narrow);
+    return;
+  }
+  UNROLLED (k, 4)
+    if (2 * k < size)
+      words[k] = whole ? READ (ushort16, p, x + 32 * k, y) : part.words[k];
+  deinterleave (words, size / 2);
+  UNROLLED (k, 8)
+    if (k < n)
+      samples[k] = bytes == 2 ? words[k] : k & 1 ? words[k / 2] >> 8 : words[k / 2] & (Lanes) 255;
+}
+
+INLINE void
+pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes *samples)
+{
+  int size = n * bytes;
+  ushort16 words[4];
+  Bytes part;
+
+  if (size == 1 && whole) {
+    WRITE (uchar16, p, x, y) = LANES_AS (uchar, samples[0]);
+  } else if (size == 1) {
+    part.narrow = LANES_AS (uchar, samples[0]);
+  } else {
+    UNROLLED (k, 4)
+      if (2 * k < size)
+        words[k] = bytes == 2 ? samples[k] : samples[2 * k] | samples[2 * k + 1] << 8;
+    interleave (words, size / 2);
+    UNROLLED (k, 4) {
+      if (2 * k < size && whole)
+        WRITE (ushort16, p, x + 32 * k, y) = words[k];
+      else if (2 * k < size)
+        part.words[k] = words[k];
+    }
+  }
+
+  if (!whole)
+    for (int i = 0; i < (room < 16 * size ? room : 16 * size); i++)
+      ADDRESS (p, x, y)[i] = part.at[i];
+}
+
+#else
+
+/* LANES is 2, 4 or 8, and a run has at most 64 bytes. One that is packed has whole words. */
+typedef uint Lane;
+typedef GLUE (uint, LANES) Lanes;
+#define LANES_AS(type, v) GLUE (convert_##type, LANES) (v)
+#define AS_LANES(v) LANES_AS (uint, v)
+
+typedef union {
+  Lanes all;
+  Lane at[LANES];
+} LaneArray;
+
+/* The widest access that a run of so many bytes is aligned for. */
+#define CHUNK(size) ((size) % 16 == 0 ? 16 : (size) % 8 == 0 ? 8 : (size) % 4 == 0 ? 4 : 2)
+
+INLINE void
+unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *samples)
+{
+  int size = n * bytes * LANES, chunk = CHUNK (size);
+  uint words[20];
+
+  UNROLLED (i, 4) {
+    if (i * chunk >= size)
+      continue;
+
+    int at = whole || i * chunk < room ? x + i * chunk : x;
+    uint4 v = chunk == 16  ? as_uint4 (load16a (PASS (p), at, y))
+              : chunk == 8 ? as_uint2 (load8a (PASS (p), at, y)).xyxy
+              : chunk == 4 ? (uint4) as_uint (load4a (PASS (p), at, y))
+                           : (uint4) load_u16 (PASS (p), at, y);
+    uint *to = words + i * chunk / 4;
+
+    to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
+  }
+
+  UNROLLED (k, 8) {
+    LaneArray lanes;
+
+    if (k >= n)
+      continue;
+    UNROLLED (i, LANES) {
+      int byte = (i * n + k) * bytes;
+
+      lanes.at[i] = words[byte / 4] >> byte % 4 * 8 & (bytes == 2 ? 0xffff : 0xff);
+    }
+    samples[k] = lanes.all;
+  }
+}
+
+INLINE void
+pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes *samples)
+{
+  int size = n * bytes * LANES, chunk = CHUNK (size);
+  uint words[16] = {0};
+
+  UNROLLED (k, 8) {
+    if (k >= n)
+      continue;
+
+    LaneArray lanes = {samples[k]};
+
+    UNROLLED (i, LANES) {
+      int byte = (i * n + k) * bytes;
+
+      words[byte / 4] += lanes.at[i] << byte % 4 * 8;
+    }
+  }
+
+  UNROLLED (i, 4) {
+    int at = i * chunk;
+    const uint *from = words + at / 4;
+    uchar16 v = as_uchar16 ((uint4) (from[0], from[1], from[2], from[3]));
+
+    if (at >= size || (!whole && at >= room))
+      continue;
+    if (!whole && at + chunk > room)
+      store16_part (PASS (p), x + at, y, v, room - at);
+    else if (chunk == 16)
+      store16 (PASS (p), x + at, y, v);
+    else if (chunk == 8)
+      store8 (PASS (p), x + at, y, v.lo);
+    else
+      store4 (PASS (p), x + at, y, v.lo.lo);
+  }
+}
+
+#endif
+
+/* LEFT_OF and RIGHT_OF give each lane its neighbour, and @edge to the one that has none. */
+#if LANES == 2
+#define LANE_INDEX ((Lanes) (0, 1))
+#define LAST_LANE(v) ((v).s1)
+#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s0))
+#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s1, edge))
+#elif LANES == 4
+#define LANE_INDEX ((Lanes) (0, 1, 2, 3))
+#define LAST_LANE(v) ((v).s3)
+#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s012))
+#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s123, edge))
+#elif LANES == 8
+#define LANE_INDEX ((Lanes) (0, 1, 2, 3, 4, 5, 6, 7))
+#define LAST_LANE(v) ((v).s7)
+#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s012, (v).s3456))
+#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s1234, (v).s567, edge))
+#else
+#define LANE_INDEX ((Lanes) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define LAST_LANE(v) ((v).sf)
+#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s012, (v).s3456, (v).s789abcde))
+#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s12345678, (v).s9abc, (v).sdef, edge))
+#endif
+
+#endif

@@ -1,0 +1,169 @@
+#include "filter/pyramid.h"
+
+#include "device/kernel.h"
+#include "filter/launch.h"
+
+#include <math.h>
+
+struct ClsPyramid {
+  ClsDevice *device;
+  guint last; /* the smallest level that is wanted */
+  guint lanes, border_value;
+  ClsKernel *blur, *resize;              /* at half scale, the blur also decimates */
+  ClsFrame *blurred;                     /* between the two; each level uses its top left corner */
+  ClsFrame *between[CLS_PYRAMID_LEVELS]; /* the levels that are not wanted */
+};
+
+ClsVideo
+cls_pyramid_level (const ClsVideo *base, ClsPyramidScale scale, guint level)
+{
+  double factor = exp2 (level / (scale == CLS_PYRAMID_ORB ? -4.0 : -1.0));
+  ClsVideo video = *base;
+
+  video.width = (guint) ceil (base->width * factor);
+  video.height = (guint) ceil (base->height * factor);
+  return video;
+}
+
+static gboolean
+check (const ClsFormat *format, const ClsPyramidParams *params, GError **error)
+{
+  guint top = (1U << format->bits) - 1;
+  gboolean nv12 = format->n_planes == 2 && format->bytes == 1;
+
+  if (format->model != CLS_MODEL_GRAY && !format->components[3].step && !nv12)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "a pyramid cannot be made of %s: convert it to grey, NV12 or 32-bit RGB", format->name);
+  if (params->border == CLS_BORDER_CONSTANT && params->border_value > top)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "border-value %u is no code of %s: give one from 0 to %u", params->border_value,
+        format->name, top);
+  return TRUE;
+}
+
+static gboolean
+build_kernels (ClsPyramid *self, const ClsFormat *format, const ClsPyramidParams *params,
+    ClsStorage storage, GError **error)
+{
+  gboolean orb = params->scale == CLS_PYRAMID_ORB;
+  guint channels = format->components[0].step;
+
+  self->lanes = cls_launch_is_wide (self->device, storage) ? 16 : channels == 4 ? 4 : 8;
+
+  g_autofree char *options =
+      g_strdup_printf ("-DLANES=%u -DBYTES=%u -DCHANNELS=%u -DCHROMA=%d -DBORDER=%d -DHALVE=%d",
+          self->lanes, format->bytes, channels, format->n_planes > 1, params->border, !orb);
+  ClsProgramParams program = {.file = "pyramid.cl", .options = options, .storage = storage};
+
+  self->blur = cls_kernel_new (self->device, &program, "blur", error);
+  if (!self->blur || !orb)
+    return self->blur != NULL;
+  self->resize = cls_kernel_new (self->device, &program, "resize", error);
+  return self->resize != NULL;
+}
+
+static gboolean
+allocate_frames (ClsPyramid *self, const ClsVideo *base, const ClsPyramidParams *params,
+    ClsStorage storage, GError **error)
+{
+  for (guint level = 1; level < self->last; level++) {
+    ClsVideo video = cls_pyramid_level (base, params->scale, level);
+
+    if (params->wanted >> level & 1)
+      continue;
+    self->between[level] = cls_frame_new (self->device, &video, storage, error);
+    if (!self->between[level])
+      return FALSE;
+  }
+  if (!self->resize)
+    return TRUE;
+  self->blurred = cls_frame_new (self->device, base, storage, error);
+  return self->blurred != NULL;
+}
+
+ClsPyramid *
+cls_pyramid_new (
+    ClsDevice *device, const ClsVideo *base, const ClsPyramidParams *params, GError **error)
+{
+  g_autoptr (ClsPyramid) self = g_new0 (ClsPyramid, 1);
+  ClsStorage storage = cls_storage_resolve (device, params->storage, base);
+
+  self->device = cls_device_ref (device);
+  self->border_value = params->border_value;
+  for (guint64 rest = params->wanted >> 1; rest; rest >>= 1)
+    self->last++;
+
+  if (!check (base->format, params, error) ||
+      !build_kernels (self, base->format, params, storage, error) ||
+      !allocate_frames (self, base, params, storage, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+cls_pyramid_free (ClsPyramid *self)
+{
+  if (!self)
+    return;
+  for (guint level = 0; level < CLS_PYRAMID_LEVELS; level++)
+    g_clear_pointer (&self->between[level], cls_frame_free);
+  g_clear_pointer (&self->blurred, cls_frame_free);
+  g_clear_pointer (&self->blur, cls_kernel_free);
+  g_clear_pointer (&self->resize, cls_kernel_free);
+  cls_device_unref (self->device);
+  g_free (self);
+}
+
+/* Both kernels take the same arguments, and treat chroma as further rows under the luma.
+ * A work-item of a GPU writes @step_x pixels. */
+static gboolean
+launch (ClsPyramid *self, ClsKernel *kernel, guint step_x, const ClsFrame *from, ClsFrame *to,
+    GError **error)
+{
+  guint chroma = from->video.format->n_planes - 1;
+  guint rows = to->video.height + (chroma ? cls_video_rows (&to->video, 1) : 0);
+  ClsLaunch work = cls_launch_rows (self->device, cls_divide_up (to->video.width, step_x), rows);
+  cl_int2 from_size = {{(cl_int) from->video.width, (cl_int) from->video.height}};
+  cl_int2 to_size = {{(cl_int) to->video.width, (cl_int) to->video.height}};
+  cl_ulong4 steps;
+
+  for (guint i = 0; i < 4; i++) {
+    guint share = i < 2 ? 1 : 2;
+
+    steps.s[i] = ((cl_ulong) cls_divide_up (from_size.s[i % 2], share) << 32) /
+                 cls_divide_up (to_size.s[i % 2], share);
+  }
+
+  return CLS_RUN (kernel, &work.range, error, CLS_PLANE (&from->planes[0]),
+      CLS_PLANE (&from->planes[chroma]), CLS_PLANE (&to->planes[0]),
+      CLS_PLANE (&to->planes[chroma]), CLS_VALUE (from_size), CLS_VALUE (to_size),
+      CLS_VALUE (steps), CLS_INT (self->border_value), CLS_INT (work.band));
+}
+
+static gboolean
+reduce (ClsPyramid *self, const ClsFrame *from, ClsFrame *to, GError **error)
+{
+  if (!self->resize)
+    return launch (self, self->blur, self->lanes, from, to, error);
+
+  ClsFrame corner = *self->blurred;
+
+  corner.video = from->video;
+  return launch (self, self->blur, 2 * self->lanes, from, &corner, error) &&
+         launch (self, self->resize, self->lanes, &corner, to, error);
+}
+
+gboolean
+cls_pyramid_run (ClsPyramid *self, ClsFrame *const *levels, GError **error)
+{
+  const ClsFrame *from = levels[0];
+
+  for (guint level = 1; level <= self->last; level++) {
+    ClsFrame *to = self->between[level] ? self->between[level] : levels[level];
+
+    if (!reduce (self, from, to, error))
+      return FALSE;
+    from = to;
+  }
+  return TRUE;
+}

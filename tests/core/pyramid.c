@@ -1,0 +1,135 @@
+/* The pyramid against its reference. CLS_TEST_ALL_PAIRS=1 tries each format under each border. */
+#include "pyramid-reference.h"
+#include "support.h"
+
+#include <string.h>
+
+#define LEVELS 4
+
+/* Fills @pictures from level 1 on, where a level is wanted. */
+static void
+run_pyramid (TestPicture *base, const ClsPyramidParams *params, TestPicture *pictures[LEVELS])
+{
+  g_autoptr (ClsPyramid) pyramid = NULL;
+  ClsFrame *frames[LEVELS] = {test_picture_frame (base, params->storage)};
+
+  TEST_OK (pyramid = cls_pyramid_new (test_device (), &base->video, params, &error));
+  for (guint level = 1; level < LEVELS; level++)
+    if (params->wanted >> level & 1) {
+      ClsVideo video = cls_pyramid_level (&base->video, params->scale, level);
+
+      pictures[level] = test_picture_new (&video);
+      frames[level] = test_picture_frame (pictures[level], params->storage);
+    }
+  TEST_OK (cls_pyramid_run (pyramid, frames, &error));
+  for (guint level = 1; level < LEVELS; level++)
+    if (pictures[level])
+      test_picture_fetch (pictures[level]);
+}
+
+/* Half scale is exact. A tie in ORB's resize may round either way. */
+static void
+check_size (const char *format, guint width, guint height, ClsPyramidParams params)
+{
+  ClsVideo video = test_video (format, width, height);
+  TestPicture *pictures[LEVELS] = {test_picture_new_random (&video)}, *alone[LEVELS] = {0};
+
+  params.border_value = g_test_rand_int_range (0, 1 << video.format->bits);
+  params.wanted = (1 << LEVELS) - 1;
+  run_pyramid (pictures[0], &params, pictures);
+  for (guint level = 1; level < LEVELS; level++) {
+    g_autoptr (TestPicture) expected =
+        pyramid_reference (pictures[level - 1], &pictures[level]->video, &params);
+
+    test_picture_assert_near (pictures[level], expected, params.scale == CLS_PYRAMID_ORB);
+  }
+
+  params.wanted = 1 << (LEVELS - 1);
+  run_pyramid (pictures[0], &params, alone);
+  test_picture_assert_near (alone[LEVELS - 1], pictures[LEVELS - 1], 0);
+
+  test_picture_free (alone[LEVELS - 1]);
+  for (guint level = 0; level < LEVELS; level++)
+    test_picture_free (pictures[level]);
+}
+
+static void
+check (const char *format, ClsPyramidScale scale, ClsBorder border, ClsStorage storage)
+{
+  ClsPyramidParams params = {.scale = scale, .border = border, .storage = storage};
+
+  check_size (format, 99, 3, params);
+  check_size (format, 2, 1, params);
+  for (guint round = 0; round < (test_small () ? 0 : 12); round++)
+    check_size (format, round < 3 ? 32 << round : g_test_rand_int_range (1, 200),
+        g_test_rand_int_range (1, round ? 12 : 90), params);
+}
+
+static const char *const formats[] = {"NV12", "GRAY16_LE", "RGBA", "GRAY8"};
+
+/* The run as a GPU pairs formats and borders differently. */
+static void
+test_half_scale (ClsStorage storage)
+{
+  for (guint i = 0; i < (storage == CLS_STORAGE_IMAGE ? 1 : 3); i++)
+    check (formats[i], CLS_PYRAMID_HALF, (i + 2 * test_device ()->is_cpu) % 3, storage);
+}
+
+static void
+test_orb_scale (void)
+{
+  check (test_device ()->is_cpu ? "NV12" : "RGBA", CLS_PYRAMID_ORB, CLS_BORDER_REFLECT,
+      CLS_STORAGE_BUFFER);
+}
+
+static void
+test_every_pair (ClsStorage storage)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (formats) * 6; i++)
+    check (formats[i / 6], i % 2, i % 6 / 2, storage);
+}
+
+static void
+test_sizes_round_up (void)
+{
+  ClsVideo base = test_video ("GRAY8", 1920, 1081);
+
+  g_assert_cmpuint (cls_pyramid_level (&base, CLS_PYRAMID_HALF, 2).width, ==, 480);
+  g_assert_cmpuint (cls_pyramid_level (&base, CLS_PYRAMID_HALF, 2).height, ==, 271);
+  g_assert_cmpuint (cls_pyramid_level (&base, CLS_PYRAMID_ORB, 1).width, ==, 1615);
+  g_assert_cmpuint (cls_pyramid_level (&base, CLS_PYRAMID_ORB, 4).width, ==, 960);
+  g_assert_cmpuint (cls_pyramid_level (&base, CLS_PYRAMID_HALF, 63).width, ==, 1);
+}
+
+static void
+assert_refused (const char *format, guint border_value, const char *cause)
+{
+  ClsVideo video = test_video (format, 8, 8);
+  ClsPyramidParams params = {
+      .border = CLS_BORDER_CONSTANT, .border_value = border_value, .wanted = 2};
+  g_autoptr (GError) error = NULL;
+
+  g_assert_null (cls_pyramid_new (test_device (), &video, &params, &error));
+  g_assert_error (error, CLS_ERROR, CLS_ERROR_SETTINGS);
+  g_assert_nonnull (strstr (error->message, cause));
+}
+
+static void
+test_refusals_name_the_cause (void)
+{
+  assert_refused ("I420", 0, "I420");
+  assert_refused ("GRAY8", 256, "border-value 256");
+}
+
+int
+main (int argc, char **argv)
+{
+  test_init (&argc, &argv);
+  test_add_storages ("/pyramid/half-scale-is-exact", test_half_scale);
+  g_test_add_func ("/pyramid/orb-scale-matches-the-reference", test_orb_scale);
+  g_test_add_func ("/pyramid/sizes-round-up", test_sizes_round_up);
+  g_test_add_func ("/pyramid/refusals-name-the-cause", test_refusals_name_the_cause);
+  if (g_getenv ("CLS_TEST_ALL_PAIRS"))
+    test_add_storages ("/pyramid/every-pair", test_every_pair);
+  return test_run ();
+}
