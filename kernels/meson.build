@@ -1,6 +1,11 @@
 # Built into the binary. They name each other, and the host names them, without a folder.
 kernel_files = files(
   'convert.cl',
+  'disparity_cpu.cl',
+  'disparity_gpu.cl',
+  'disparity_job.h',
+  'disparity_match.h',
+  'disparity_prefilter.cl',
   'lanes.h',
   'plane.h',
   'pyramid.cl',

@@ -44,6 +44,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsDisparity, cls_disparity_free)
 
 /* Enqueues two launches and returns at once. @output has the size of the inputs, and holds for each
  * pixel of @left its disparity less min_disparity: in 256ths as GRAY16_LE, in whole pixels as
- * GRAY8. 0 is "no match", so a match is at least 1. */
+ * GRAY8. 0 is "no match", so a match is at least 1. With a NULL input, nothing matches. */
 gboolean cls_disparity_run (ClsDisparity *self, const ClsFrame *left, const ClsFrame *right,
     ClsFrame *output, GError **error);

@@ -1,1 +1,1 @@
-core_sources += files('colour.c', 'convert.c', 'launch.c', 'pyramid.c')
+core_sources += files('colour.c', 'convert.c', 'disparity.c', 'launch.c', 'pyramid.c')

@@ -2,6 +2,7 @@
 # through the GPU's code paths, and .ci/run runs both under Oclgrind too.
 kernel_tests = {
   'convert': files('convert.c', 'convert-reference.c'),
+  'disparity': files('disparity.c', 'disparity-reference.c'),
   'frame': files('frame.c'),
   'pyramid': files('pyramid.c', 'pyramid-reference.c'),
 }
