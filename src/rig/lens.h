@@ -22,6 +22,7 @@ typedef struct {
   double fx, fy, cx, cy, skew;
   double k[CLS_MAX_COEFFICIENTS]; /* distortion, in OpenCV's order for the model */
   double shape[2];                /* w; xi; alpha and beta; xi and alpha */
+  double tilt[3][3];              /* of a pinhole camera's sensor, from the last two coefficients */
   double fold; /* the angle from the axis, in radians, past which the lens sees nothing */
 } ClsLens;
 
@@ -30,3 +31,10 @@ gboolean cls_lens_parse (ClsLens *lens, const char *text, gssize length, const c
     guint index, ClsLensModel model, GError **error);
 gboolean cls_lens_load (
     ClsLens *lens, const char *path, guint index, ClsLensModel model, GError **error);
+
+/* Works out tilt and fold from the other fields. The readers above have done so. */
+void cls_lens_complete (ClsLens *lens);
+
+/* The pixel of a @ray in the camera's own axes; NAN where the model has none. Returns the ray's
+ * angle from the axis. */
+double cls_lens_project (const ClsLens *lens, const double ray[3], double pixel[2]);

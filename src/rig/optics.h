@@ -9,6 +9,7 @@
 
 typedef struct {
   const ClsProjectionInfo *projection;
+  gboolean equidistant; /* the plane radius is the angle, which saves working that out again */
   ClsRotation to_camera;
   double scale;     /* pixels a plane unit */
   double radial[4]; /* factors of r^0 to r^3, r in pixels */
@@ -23,6 +24,10 @@ gboolean cls_optics_init (ClsOptics *self, const ClsImage *image);
 
 /* FALSE where the lens has no such pixel. The pixel may lie outside the picture or its crop. */
 gboolean cls_optics_to_pixel (const ClsOptics *self, const double ray[3], double pixel[2]);
+
+/* The same, and returns how many pixels are left until the lens ends: negative past its fold, NAN
+ * where there is no such pixel. */
+double cls_optics_project (const ClsOptics *self, const double ray[3], double pixel[2]);
 
 /* Gives a ray of length 1. FALSE where no direction falls on @pixel. */
 gboolean cls_optics_to_ray (const ClsOptics *self, const double pixel[2], double ray[3]);

@@ -11,11 +11,17 @@ typedef struct {
   int left, right, top, bottom;
 } ClsCrop;
 
+static inline gboolean
+cls_crop_is_set (const ClsCrop *crop)
+{
+  return crop->right > crop->left && crop->bottom > crop->top;
+}
+
 typedef struct {
   char *name; /* owned by the project; images that share one come from one stream */
   guint width, height;
   ClsProjection lens;
-  gboolean circular; /* Hugin's circular fisheye, for CLS_PROJECTION_FISHEYE: its crop is round */
+  gboolean circular; /* its crop is round, as that of Hugin's circular fisheye */
   double fov;        /* across the whole width */
   double yaw, pitch, roll;
   double a, b, c; /* radial distortion */
@@ -23,11 +29,15 @@ typedef struct {
   double g, t;    /* shear */
   double translation[3], plane_yaw, plane_pitch;
   ClsCrop crop;
+  /* PTGui's way: fov, distortion and shift refer to the crop, not to the whole picture. A .pto has
+   * no word for it. */
+  gboolean lens_in_crop;
 
   double exposure;      /* EV */
   double red, blue;     /* white balance */
   double vignetting[4]; /* factors of r^0, r^2, r^4 and r^6 */
   double vignetting_shift[2];
+  gboolean linear; /* its codes are proportional to light */
 
   /* Images with the same number above 0 have one lens, or stand in one stack. The writer links
    * those of fov, a, b, c, d, e, g and t that are equal within a lens. */
@@ -63,9 +73,9 @@ typedef struct {
 
 typedef struct {
   ClsProjection projection;
-  double shape[3]; /* of the general Panini: compression, tops, bottoms */
-  guint width, height;
-  double fov; /* across the whole width, before the crop */
+  double shape[3];     /* of the general Panini: compression, tops, bottoms */
+  guint width, height; /* Hugin makes an odd equirectangular width even */
+  double fov;          /* across the whole width, before the crop */
   ClsCrop crop;
   double exposure; /* EV */
 } ClsPanorama;
@@ -75,6 +85,7 @@ typedef struct {
   GArray *images; /* of ClsImage */
   GArray *masks;  /* of ClsMask */
   GArray *points; /* of ClsControlPoint */
+  char *warning;  /* what the reader has to tell the user, or NULL */
 } ClsProject;
 
 ClsProject *cls_project_new (void);

@@ -57,3 +57,6 @@ gboolean cls_rig_canvas_size (
 
 /* The layout keeps a reference to @rig, and nothing of @params. */
 ClsLayout *cls_layout_new (ClsRig *rig, const ClsLayoutParams *params, GError **error);
+
+/* What the user should be told although the layout works, or NULL. */
+const char *cls_layout_warning (const ClsLayout *layout);

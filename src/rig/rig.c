@@ -1,0 +1,281 @@
+/* Makes a rig from a project or from placed lenses. */
+#include "device/error.h"
+#include "rig/camera.h"
+#include "rig/text.h"
+
+#include <math.h>
+
+/* An output exposure further than this many stops from every image's was never set for them. */
+#define MAX_EXPOSURE_GAP 3
+#define MAX_GAIN 1024.0
+
+static void
+clear_mask (gpointer mask)
+{
+  g_free (((ClsRigMask *) mask)->outline);
+}
+
+static void
+clear_rig (gpointer data)
+{
+  ClsRig *rig = data;
+
+  g_array_unref (rig->masks);
+  g_free (rig->warning);
+}
+
+ClsRig *
+cls_rig_new (void)
+{
+  ClsRig *rig = g_atomic_rc_box_new0 (ClsRig);
+
+  rig->masks = g_array_new (FALSE, FALSE, sizeof (ClsRigMask));
+  g_array_set_clear_func (rig->masks, clear_mask);
+  return rig;
+}
+
+ClsRig *
+cls_rig_ref (ClsRig *rig)
+{
+  return g_atomic_rc_box_acquire (rig);
+}
+
+void
+cls_rig_unref (ClsRig *rig)
+{
+  g_atomic_rc_box_release_full (rig, clear_rig);
+}
+
+guint32
+cls_rig_inputs (const ClsRig *rig)
+{
+  return rig->inputs;
+}
+
+static double
+output_exposure (const ClsProject *project)
+{
+  double sum = 0;
+
+  for (guint i = 0; i < project->images->len; i++) {
+    double exposure = cls_project_image (project, i)->exposure;
+
+    if (fabs (exposure - project->panorama.exposure) <= MAX_EXPOSURE_GAP)
+      return project->panorama.exposure;
+    sum += exposure;
+  }
+  return sum / project->images->len;
+}
+
+static gboolean
+add_image (ClsRig *rig, const ClsImage *image, guint input, double exposure, GError **error)
+{
+  if (rig->n_cameras == CLS_MAX_CAMERAS)
+    return cls_fail (error, CLS_ERROR_FILE, "a rig has at most %d cameras", CLS_MAX_CAMERAS);
+
+  ClsCamera *camera = &rig->cameras[rig->n_cameras++];
+  double gain = exp2 (image->exposure - exposure), balance[3] = {image->red, 1, image->blue};
+
+  *camera = (ClsCamera){CLS_CAMERA_IMAGE, input, {image->width, image->height}, .image = *image};
+  camera->image.name = NULL;
+  for (guint i = 0; i < 3; i++) {
+    camera->gain[i] = CLAMP (gain / balance[i], 1 / MAX_GAIN, MAX_GAIN);
+    /* Rounding in the file must not cost the bit-exact path. */
+    if (fabs (camera->gain[i] - 1) < 1e-4)
+      camera->gain[i] = 1;
+  }
+  return (image->width && image->height && cls_optics_init (&camera->optics, image)) ||
+         cls_fail (error, CLS_ERROR_FILE, "a %s image cannot be %ux%u pixels and %g degrees wide",
+             cls_projection_info (image->lens)->name, image->width, image->height, image->fov);
+}
+
+/* Whether a mask that is drawn on @owner takes something away from @other. */
+static gboolean
+hides (ClsMaskKind kind, const ClsImage *owner, const ClsImage *other)
+{
+  gboolean same_stack =
+      owner == other || (owner->stack_group && owner->stack_group == other->stack_group);
+
+  switch (kind) {
+    case CLS_MASK_INCLUDE:
+      return owner != other;
+    case CLS_MASK_EXCLUDE_STACK:
+      return same_stack;
+    case CLS_MASK_INCLUDE_STACK:
+      return !same_stack;
+    case CLS_MASK_EXCLUDE_LENS:
+      return owner == other || (owner->lens_group && owner->lens_group == other->lens_group);
+    default:
+      return owner == other;
+  }
+}
+
+static void
+add_mask (ClsRig *rig, const ClsProject *project, const ClsMask *mask)
+{
+  const ClsImage *owner = cls_project_image (project, mask->image);
+  ClsRigMask added = {
+      .includes = mask->kind == CLS_MASK_INCLUDE || mask->kind == CLS_MASK_INCLUDE_STACK};
+
+  if (added.includes && owner->disabled)
+    return;
+  for (guint i = 0, camera = 0; i < project->images->len; i++) {
+    const ClsImage *other = cls_project_image (project, i);
+
+    if (other->disabled)
+      continue;
+    if (other == owner)
+      added.owner = camera;
+    if (hides (mask->kind, owner, other))
+      added.hidden |= 1u << camera;
+    camera++;
+  }
+  added.outline = cls_polygon_new (mask->points[0], mask->n_points);
+  g_array_append_val (rig->masks, added);
+}
+
+ClsRig *
+cls_rig_new_from_project (const ClsProject *project, GError **error)
+{
+  g_autoptr (ClsRig) rig = cls_rig_new ();
+  const char *names[CLS_MAX_CAMERAS];
+  guint n_names = 0;
+  double exposure = output_exposure (project);
+
+  for (guint i = 0; i < project->images->len; i++) {
+    const ClsImage *image = cls_project_image (project, i);
+    guint input = 0;
+
+    while (input < n_names && g_strcmp0 (names[input], image->name) != 0)
+      input++;
+    if (input == CLS_MAX_CAMERAS) {
+      cls_fail (error, CLS_ERROR_FILE, "a rig has at most %d cameras", CLS_MAX_CAMERAS);
+      return NULL;
+    }
+    names[input] = image->name;
+    n_names = MAX (n_names, input + 1);
+    rig->inputs |= 1u << input;
+    if (!image->disabled && !add_image (rig, image, input, exposure, error))
+      return NULL;
+  }
+  if (rig->n_cameras == 0) {
+    cls_fail (error, CLS_ERROR_FILE, "the project has no image that is switched on");
+    return NULL;
+  }
+  for (guint i = 0; i < project->masks->len; i++)
+    add_mask (rig, project, &g_array_index (project->masks, ClsMask, i));
+  rig->panorama = project->panorama;
+  rig->warning = g_strdup (project->warning);
+  return g_steal_pointer (&rig);
+}
+
+ClsCamera *
+cls_rig_add_lens (ClsRig *rig, guint input, const ClsLens *lens, const ClsRotation *to_lens)
+{
+  ClsCamera *camera = &rig->cameras[rig->n_cameras++];
+
+  *camera = (ClsCamera){
+      CLS_CAMERA_POSED, input, {lens->width, lens->height}, .lens = *lens, .to_lens = *to_lens};
+  rig->inputs |= 1u << input;
+  return camera;
+}
+
+/* The adjugate of a homography H is its inverse times det (H). It gives the rays a positive z just
+ * where det (H) w > 0, in front of the camera, whatever H was scaled by. */
+static gboolean
+invert_homography (const double h[9], ClsRotation *adjugate)
+{
+  double size = 0, determinant = 0;
+
+  for (guint i = 0; i < 3; i++) {
+    for (guint j = 0; j < 3; j++) {
+      guint below = 3 * ((j + 1) % 3), above = 3 * ((j + 2) % 3), right = (i + 1) % 3,
+            left = (i + 2) % 3;
+
+      adjugate->m[i][j] = h[below + right] * h[above + left] - h[below + left] * h[above + right];
+    }
+    determinant += h[i] * adjugate->m[i][0];
+    size += fabs (h[i] * adjugate->m[i][0]);
+  }
+  /* An affine map has no horizon, so one that mirrors is taken at its word. */
+  if (h[6] == 0 && h[7] == 0 && adjugate->m[2][2] < 0)
+    for (guint i = 0; i < 9; i++)
+      adjugate->m[i / 3][i % 3] *= -1;
+  return fabs (determinant) > 1e-12 * size;
+}
+
+static gboolean
+add_homography (ClsRig *rig, const ClsPlacement *placement, GError **error)
+{
+  /* With no lens the picture is undistorted already, and any long focal length does. */
+  ClsLens lens = {CLS_LENS_PINHOLE, .fx = CLS_MAX_SIDE, .fy = CLS_MAX_SIDE};
+  ClsRotation to_picture;
+  double h[9];
+
+  if (cls_text_numbers (placement->homography, " \t\r\n,;[]<>", h, 9) != 9)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "the homography \"%s\" of sink_%u needs nine "
+        "numbers such as -12.5, row by row",
+        placement->homography, placement->input);
+  if (!invert_homography (h, &to_picture))
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "the homography \"%s\" of sink_%u is singular: it "
+        "flattens the picture to a line",
+        placement->homography, placement->input);
+  if (placement->yaw != 0 || placement->pitch != 0 || placement->roll != 0)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "sink_%u has both a homography and a yaw, pitch or "
+        "roll; set one or the other",
+        placement->input);
+  if (placement->lens)
+    lens = *placement->lens;
+  else
+    cls_lens_complete (&lens);
+  lens.fold = MIN (lens.fold, G_PI_2);
+
+  double shear = lens.skew / (lens.fx * lens.fy);
+  ClsRotation to_ray = {{{1 / lens.fx, -shear, shear * lens.cy - lens.cx / lens.fx},
+      {0, 1 / lens.fy, -lens.cy / lens.fy}, {0, 0, 1}}};
+  ClsRotation to_lens = cls_rotation_multiply (&to_ray, &to_picture);
+
+  cls_rig_add_lens (rig, placement->input, &lens, &to_lens)->kind = CLS_CAMERA_HOMOGRAPHY;
+  return TRUE;
+}
+
+static gboolean
+add_placement (ClsRig *rig, const ClsPlacement *placement, GError **error)
+{
+  if (placement->input >= CLS_MAX_CAMERAS || rig->n_cameras == CLS_MAX_CAMERAS)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "sink_%u is past the last of the %d cameras that a "
+        "rig may have",
+        placement->input, CLS_MAX_CAMERAS);
+  if (placement->homography && placement->homography[0])
+    return add_homography (rig, placement, error);
+  if (!placement->lens)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "nothing says where sink_%u looks; set rig, or the "
+        "pad's lens or homography",
+        placement->input);
+
+  ClsRotation pose = cls_rotation_from_angles (placement->yaw, placement->pitch, placement->roll);
+  ClsRotation to_lens = cls_rotation_inverse (&pose);
+
+  cls_rig_add_lens (rig, placement->input, placement->lens, &to_lens);
+  return TRUE;
+}
+
+ClsRig *
+cls_rig_new_from_placements (const ClsPlacement *placements, guint n, GError **error)
+{
+  g_autoptr (ClsRig) rig = cls_rig_new ();
+
+  if (n == 0) {
+    cls_fail (error, CLS_ERROR_SETTINGS, "there is no camera; link one to sink_0");
+    return NULL;
+  }
+  for (guint i = 0; i < n; i++)
+    if (!add_placement (rig, &placements[i], error))
+      return NULL;
+  return g_steal_pointer (&rig);
+}
