@@ -1,6 +1,7 @@
 /* The base of every element that makes one picture from one.
  *
- * Equal caps pass through. Where only the memory differs, frames are moved and no plan is made. */
+ * Equal caps pass through. Where size and coding stay, frames are only moved and no plan is made.
+ */
 #pragma once
 
 #include "device/frame.h"

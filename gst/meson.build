@@ -1,0 +1,30 @@
+plugin_sources = files(
+  'gstclscaps.c',
+  'gstclscontext.c',
+  'gstclsglue.c',
+  'gstclshost.c',
+  'gstclsmemory.c',
+  'gstclspool.c',
+  'gstclssettings.c',
+  'gstclsstream.c',
+  'gstclstransform.c',
+  'gstcltransfer.c',
+  'plugin.c',
+)
+
+plugin = shared_module('gstclstitch', plugin_sources,
+  dependencies: [core_dep, gst_dep, gst_base_dep, gst_video_dep],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+plugin_dir = meson.current_build_dir()
+
+install_headers('clstitch/clstitch.h', subdir: 'gstreamer-1.0/gst/clstitch')
+# What an application that includes <gst/clstitch/clstitch.h> needs.
+application_dep = declare_dependency(
+  include_directories: include_directories('..'),
+  dependencies: [gst_dep, gst_video_dep, opencl_dep])
+
+devenv = environment()
+devenv.prepend('GST_PLUGIN_PATH', plugin_dir)
+meson.add_devenv(devenv)

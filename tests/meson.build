@@ -1,5 +1,7 @@
 test_env = {
   'CLS_TEST_DATA': meson.project_source_root() / '..' / 'shared' / 'data',
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'POCL_SIGFPE_HANDLER': '0',
 }
 as_gpu_env = test_env + {'CLS_DEVICE_AS_GPU': '1'}

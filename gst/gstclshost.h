@@ -1,0 +1,24 @@
+/* The picture of any buffer, as the host sees it. */
+#pragma once
+
+#include "device/host.h"
+
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+typedef struct {
+  ClsVideo video;
+  ClsHostFrame host;
+  GstVideoFrame mapping;
+  gboolean mapped;
+} GstClsHostMap;
+
+/* Refuses a buffer that does not hold the picture that @info describes. It takes no reference.
+ * @self starts as zeros, and is unmapped whatever the result. */
+gboolean gst_cls_host_map (GstClsHostMap *self, GstBuffer *buffer, const GstVideoInfo *info,
+    GstMapFlags access, GError **error);
+void gst_cls_host_unmap (GstClsHostMap *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClsHostMap, gst_cls_host_unmap)
+
+G_END_DECLS
