@@ -1,0 +1,38 @@
+# One file for each feature.
+bench_cases = files(
+  'transfer.c',
+)
+
+# What calls the peers' libraries; it may be C++.
+bench_peers = files(
+)
+
+bench_sources = bench_cases + files('clock.c', 'content.c', 'main.c', 'pipeline.c', 'source.c')
+bench_deps = [core_support_dep, gst_dep, gst_base_dep, gst_video_dep]
+bench_args = [
+  '-DBENCH_DATA="@0@"'.format(test_env['CLS_TEST_DATA']),
+  '-DBENCH_PLUGIN_DIR="@0@"'.format(plugin_dir),
+]
+
+# This one needs no peer's library, here or on the machine that it is copied to.
+bench = executable('bench-alone', bench_sources,
+  c_args: bench_args + '-DBENCH_PEERS=0',
+  dependencies: bench_deps)
+
+# Debian has OpenCV's pkg-config file only in the package that pulls in every module.
+peer_deps = []
+has_peers = true
+foreach name : ['opencv_core', 'opencv_imgproc', 'opencv_calib3d', 'opencv_stitching', 'yuv']
+  peer_deps += cc.find_library(name, required: false)
+  has_peers = has_peers and peer_deps[-1].found()
+endforeach
+
+if has_peers and add_languages('cpp', native: false, required: false)
+  bench = executable('bench', bench_sources, bench_peers,
+    c_args: bench_args + '-DBENCH_PEERS=1',
+    cpp_args: ['-isystem/usr/include/opencv4', '-DCL_TARGET_OPENCL_VERSION=120'],
+    dependencies: bench_deps + peer_deps,
+    build_by_default: false)
+endif
+
+run_target('speed', command: bench, depends: plugin)

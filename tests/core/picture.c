@@ -13,6 +13,14 @@
          (y) < rows_; (y)++)                                                     \
       for (guint x = 0; (x) < width_; (x)++)
 
+static gboolean plain;
+
+void
+test_pictures_make_plain (void)
+{
+  plain = TRUE;
+}
+
 ClsVideo
 test_video (const char *format, guint width, guint height)
 {
@@ -31,12 +39,16 @@ test_picture_new (const ClsVideo *video)
   self->video = *video;
   for (guint p = 0; p < video->format->n_planes; p++) {
     gssize bytes = cls_video_row_bytes (video, p), rows = cls_video_rows (video, p);
-    gssize stride = bytes + (g_test_rand_int_range (0, 4) ? g_test_rand_int_range (1, 40) : 0);
-    gssize offset = GUARD_BYTES + g_test_rand_int_range (0, 32);
+    gssize stride = (bytes + 3) / 4 * 4;
 
-    self->block_bytes[p] = offset + stride * rows + GUARD_BYTES;
+    if (!plain)
+      stride = bytes + (g_test_rand_int_range (0, 4) ? g_test_rand_int_range (1, 40) : 0);
+
+    self->block_bytes[p] = stride * rows + 3 * GUARD_BYTES;
     self->blocks[p] = memset (g_malloc (self->block_bytes[p]), GUARD, self->block_bytes[p]);
-    self->host.data[p] = self->blocks[p] + offset;
+    self->host.data[p] = self->blocks[p] + GUARD_BYTES +
+                         (plain ? -(guintptr) self->blocks[p] % GUARD_BYTES
+                                : (guintptr) g_test_rand_int_range (0, 32));
     self->host.stride[p] = stride;
     for (gssize y = 0; y < rows; y++)
       memset (self->host.data[p] + y * stride, POISON, bytes);
@@ -48,9 +60,10 @@ TestPicture *
 test_picture_new_random (const ClsVideo *video)
 {
   TestPicture *self = test_picture_new (video);
-  guint32 state = (guint32) g_test_rand_int () | 1;
+  guint32 state = (plain ? g_random_int () : (guint32) g_test_rand_int ()) | 1;
 
-  EACH_SAMPLE (self, c, x, y) {
+  EACH_SAMPLE (self, c, x, y)
+  {
     state ^= state << 13;
     state ^= state >> 17;
     state ^= state << 5;
@@ -73,7 +86,8 @@ test_picture_crop (const TestPicture *from, guint x, guint y, guint width, guint
 
   TestPicture *self = test_picture_new (&video);
 
-  EACH_SAMPLE (self, c, i, j) {
+  EACH_SAMPLE (self, c, i, j)
+  {
     guint column = MIN (cls_video_component_width (&corner, c) + i,
         cls_video_component_width (&from->video, c) - 1);
     guint row = MIN (cls_video_component_height (&corner, c) + j,
@@ -139,14 +153,14 @@ void
 test_picture_paint (TestPicture *picture, TestPaint paint, gconstpointer data)
 {
   EACH_SAMPLE (picture, c, x, y)
-    test_picture_set (picture, c, x, y, paint (c, x, y, data));
+  test_picture_set (picture, c, x, y, paint (c, x, y, data));
 }
 
 void
 test_picture_fill (TestPicture *picture, const guint codes[4])
 {
   EACH_SAMPLE (picture, c, x, y)
-    test_picture_set (picture, c, x, y, codes[c]);
+  test_picture_set (picture, c, x, y, codes[c]);
 }
 
 static guint
@@ -157,7 +171,8 @@ compare (const TestPicture *a, const TestPicture *b, guint allowed)
   g_assert_cmpstr (a->video.format->name, ==, b->video.format->name);
   g_assert_cmpuint (a->video.width, ==, b->video.width);
   g_assert_cmpuint (a->video.height, ==, b->video.height);
-  EACH_SAMPLE (a, c, x, y) {
+  EACH_SAMPLE (a, c, x, y)
+  {
     guint first = test_picture_get (a, c, x, y), second = test_picture_get (b, c, x, y);
 
     if (c < 3 || a->video.format->has_alpha)

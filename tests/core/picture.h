@@ -12,6 +12,9 @@ typedef struct {
   gsize block_bytes[CLS_MAX_PLANES];
 } TestPicture;
 
+/* For a program that is no g_test: from now on, rows are laid out as a decoder's are. */
+void test_pictures_make_plain (void);
+
 /* BT.709 with chroma cosited in x; full range unless the format is YUV. */
 ClsVideo test_video (const char *format, guint width, guint height);
 

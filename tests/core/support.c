@@ -13,8 +13,14 @@ test_run (void)
 {
   int status = g_test_run ();
 
-  g_clear_pointer (&shared_device, cls_device_unref);
+  test_close_device ();
   return status;
+}
+
+void
+test_close_device (void)
+{
+  g_clear_pointer (&shared_device, cls_device_unref);
 }
 
 ClsDevice *
@@ -22,8 +28,9 @@ test_device (void)
 {
   if (!shared_device) {
     TEST_OK (shared_device = cls_device_open (g_getenv ("CLS_TEST_DEVICE"), &error));
-    g_test_message (
-        "device: %s, as a %s", shared_device->name, shared_device->is_cpu ? "CPU" : "GPU");
+    if (g_test_initialized ())
+      g_test_message (
+          "device: %s, as a %s", shared_device->name, shared_device->is_cpu ? "CPU" : "GPU");
   }
   return shared_device;
 }

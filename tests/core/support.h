@@ -9,6 +9,7 @@ int test_run (void);
 
 /* One device for the whole program: the default, or what $CLS_TEST_DEVICE selects. */
 ClsDevice *test_device (void);
+void test_close_device (void); /* test_run() does it */
 
 /* TRUE under Oclgrind (CLS_TEST_SMALL=1), which runs about a million operations a second: keep
  * pictures near 50 pixels a side there, make few rounds, and skip photographs. */

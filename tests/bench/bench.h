@@ -1,0 +1,70 @@
+/* The benchmark's harness. A feature has one file with a table of cases, and one line in
+ * meson.build. A case times what it can, checks the result, and so fills one row. Times are
+ * milliseconds a frame by the wall clock: the median of several windows, after a warm-up. */
+#pragma once
+
+#include "support.h"
+
+#define BENCH_MAX_INPUTS 32
+
+typedef struct {
+  const char *name; /* "feature/case" */
+  void (*run) (gconstpointer data);
+  gconstpointer data;
+  double cpu_ratio; /* the target on a CPU: the first peer's time over ours; 0 for none */
+  double gpu_ms;    /* the target on an H100; 0 for none */
+  gboolean sweep;   /* runs only with --all, or when it is named */
+} BenchCase;
+
+void bench_add (const BenchCase *cases, guint count);
+
+#define BENCH_CASES(table)                                     \
+  __attribute__ ((constructor)) static void add_##table (void) \
+  {                                                            \
+    bench_add (table, G_N_ELEMENTS (table));                   \
+  }
+
+/* The device is test_device(), and this is the storage for its frames; never AUTO. */
+ClsStorage bench_storage (const ClsVideo *video);
+
+/* A photograph, repeated by mirroring to any size; a generated texture without the test data. */
+TestPicture *bench_picture (const char *format, guint width, guint height);
+
+/* @enqueue puts one frame's work on the device. */
+void bench_time_device (gboolean (*enqueue) (gpointer data, GError **error), gpointer data);
+
+/* The floor: a copy of one such frame, on the device. */
+void bench_time_copy (const ClsVideo *video);
+
+typedef enum {
+  BENCH_USUAL,     /* ordinary on a CPU, on the device on a GPU */
+  BENCH_ON_DEVICE, /* CLMemory in and out */
+  BENCH_POOLED,    /* system memory in and out, the input written into the pools that we offer */
+  BENCH_ORDINARY,  /* system memory in and out, the input in the source's own */
+} BenchMemory;
+
+typedef struct {
+  /* As for gst-launch-1.0, from the sources in0, in1, ... to the sink out:
+   * "clblend name=e overlap=512 ! out.  in0. ! e.sink_0  in1. ! e.sink_1" */
+  const char *description;
+  const TestPicture *inputs[BENCH_MAX_INPUTS]; /* every frame of that source; then NULL */
+  const char *output_caps;                     /* fields such as "format=RGBA", or NULL */
+  BenchMemory memory;
+} BenchPipeline;
+
+/* Returns the last output, for the case to check. */
+TestPicture *bench_time_pipeline (const BenchPipeline *pipeline);
+
+/* Peers are timed on a CPU alone, and are worth preparing only if this says so. Code that needs
+ * their libraries stands under #if BENCH_PEERS. */
+gboolean bench_wants_peers (void);
+/* @run does one frame's work. */
+void bench_time_peer (const char *name, void (*run) (gpointer data), gpointer data);
+void bench_time_peer_pipeline (const char *name, const BenchPipeline *pipeline);
+/* For a time that the case has measured itself, as of another program. */
+void bench_report_peer (const char *name, double ms);
+
+/* Adds a remark to the row. */
+void bench_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
+/* Unless @ok, the row says @what is wrong, and the benchmark fails. */
+void bench_check (gboolean ok, const char *what);
