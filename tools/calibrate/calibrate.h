@@ -2,8 +2,7 @@
 #pragma once
 
 #include "calibrate/crop.h"
-
-typedef struct ClsProject ClsProject;
+#include "rig/project.h"
 
 /* More moments than this are not looked at. */
 #define CLS_MAX_MOMENTS 5

@@ -1,0 +1,20 @@
+/* SIFT features, and which of them look alike. */
+#pragma once
+
+#include "calibrate/model.h"
+
+#define CLS_DESCRIPTOR_SIZE 128
+
+typedef struct {
+  guint8 descriptor[CLS_DESCRIPTOR_SIZE];
+  double at[2]; /* stored pixels */
+  float size;   /* in spans */
+} ClsFeature;
+
+/* About @limit of ClsFeature, spread over the picture and over the scales. */
+GArray *cls_features_find (const ClsModelCamera *camera, guint moment, guint limit);
+
+/* Appends to @matches the features that are each other's clear favourite, as copies of @pattern
+ * with their positions and size ratio. */
+void cls_features_match (
+    const GArray *first, const GArray *second, const ClsMatch *pattern, GArray *matches);

@@ -1,0 +1,35 @@
+/* Small sums on rays and lists. */
+#pragma once
+
+#include "rig/rotation.h"
+
+typedef struct {
+  double from[3], to[3];
+} ClsRayPair;
+
+typedef struct {
+  double rank;
+  guint index;
+} ClsRanked;
+
+void cls_cross (const double a[3], const double b[3], double out[3]);
+void cls_normalise (double ray[3]);
+
+/* Its rows are a right-handed frame: @first, then towards @second, then across both. */
+ClsRotation cls_basis (const double first[3], const double second[3]);
+
+/* The rotation that turns both rays as the pairs say, as nearly as one can. */
+ClsRotation cls_rotation_from_pairs (const ClsRayPair *a, const ClsRayPair *b);
+
+/* The same for any number of pairs, by least squares. */
+ClsRotation cls_rotation_fit (const ClsRayPair *pairs, guint n);
+
+/* The unit vector v for which v · (@matrix v) is least. @matrix is symmetric, with no negative
+ * eigenvalue; of the two signs, v has that of @near. */
+void cls_least_direction (const ClsRotation *matrix, const double near[3], double out[3]);
+
+/* Sorts @values. */
+double cls_median (double *values, guint n);
+
+/* Lowest rank first. */
+void cls_ranked_sort (ClsRanked *items, guint n);

@@ -1,0 +1,76 @@
+/* A guess at the rig, and the points that it is judged by. */
+#pragma once
+
+#include "calibrate/picture.h"
+#include "rig/optics.h"
+
+typedef struct {
+  ClsImage image;   /* the lens; its angles stay 0, and its name is the input's own string */
+  ClsRotation pose; /* from the camera to the world */
+  guint lens;       /* cameras with the same number have their lenses adjusted as one */
+
+  const ClsCalibrateInput *input;
+  ClsCropRect part;           /* of the input's picture */
+  const ClsPicture *pictures; /* one for each moment */
+  double centre[2], radius;   /* of the image circle; the radius is 0 where there is none */
+  double span;                /* pixels across the longer side, or the circle */
+  /* Stored pixels in a "unit": about a thousandth of the picture. Errors and tolerances are in
+   * units, so that they mean the same at any resolution. */
+  double unit;
+} ClsModelCamera;
+
+/* One spot of the scene in two cameras. */
+typedef struct {
+  guint camera[2]; /* the lower number first */
+  double at[2][2]; /* stored pixels in each */
+  guint moment;
+  /* Of the feature in the second camera to that in the first, in spans; 0 where not known. */
+  float size_ratio;
+} ClsMatch;
+
+/* A plain value. */
+typedef struct {
+  guint n_cameras, n_moments;
+  ClsModelCamera cameras[CLS_MAX_CAMERAS];
+  gboolean back_to_back; /* the two lenses of a 360° camera, nearly in @second_pose to each other */
+  ClsRotation second_pose;
+} ClsRigModel;
+
+#define cls_match_at(matches, index) (&g_array_index (matches, ClsMatch, index))
+
+GArray *cls_matches_new (void);
+
+/* Pixels a radian, at the centre and before distortion. */
+double cls_model_camera_focal (const ClsModelCamera *self);
+void cls_model_camera_set_focal (ClsModelCamera *self, double focal);
+
+/* The focal length at which a lens of the camera's kind sees @fov degrees across @pixels. */
+double cls_model_camera_focal_for (const ClsModelCamera *self, double pixels, double fov);
+
+void cls_model_camera_set_circle (ClsModelCamera *self, const double centre[2], double radius);
+gboolean cls_model_camera_shows (const ClsModelCamera *self, const double pixel[2]);
+ClsOptics cls_model_camera_optics (const ClsModelCamera *self);
+
+/* Whether the camera shows the world's @ray, and where. */
+gboolean cls_model_camera_project (
+    const ClsModelCamera *self, const ClsOptics *optics, const double ray[3], double pixel[2]);
+
+/* Which of @side × @side cells of the camera's picture holds @pixel. */
+guint cls_model_camera_cell (const ClsModelCamera *self, const double pixel[2], guint side);
+
+/* Fills one element of @optics for each camera. */
+void cls_model_optics (const ClsRigModel *self, ClsOptics *optics);
+
+/* How far the model puts the two ends of @match apart, in units of its camera @side. */
+void cls_match_residual (const ClsMatch *match, const ClsRigModel *model, const ClsOptics *optics,
+    guint side, double residual[2]);
+double cls_match_error (const ClsMatch *match, const ClsRigModel *model, const ClsOptics *optics);
+
+/* The error in units that half of @matches stay below. */
+double cls_matches_median_error (const GArray *matches, const ClsRigModel *model);
+
+/* Those that the model explains to @tolerance units. */
+GArray *cls_matches_within (const GArray *matches, const ClsRigModel *model, double tolerance);
+
+/* At most about @limit of them, spread evenly over the pairs of cameras and their overlaps. */
+GArray *cls_matches_thin (const GArray *matches, const ClsRigModel *model, guint limit);

@@ -1,0 +1,142 @@
+#include "calibrate/adjust.h"
+#include "calibrate/patches.h"
+#include "calibrate/solve.h"
+#include "device/error.h"
+
+#include <math.h>
+
+/* The search begins on pictures this small, where it reaches 7° to each side. */
+#define COARSE_SPAN 520
+#define COARSE_PROBES 420
+#define COARSE_MOMENTS 3
+#define FINE_PROBES 2400
+#define FINE_REACH 10
+/* Units. */
+#define TOLERANCE 4
+/* Of the rim's sectors, how many must hold a match: at the least, and to look no further. */
+#define SECTORS 72
+#define MIN_SECTORS 10
+#define PLENTY_OF_SECTORS 24
+
+/* Degrees, the usual first: across a circle, and by which the second sensor is turned. */
+static const double fields[] = {194, 206, 184, 218};
+static const double rolls[] = {0, 180, 90, -90};
+
+static void
+assume (ClsRigModel *model, double fov, double roll)
+{
+  model->back_to_back = TRUE;
+  model->second_pose = model->cameras[1].pose = cls_rotation_from_angles (180, 0, roll);
+  for (guint i = 0; i < 2; i++) {
+    ClsModelCamera *camera = &model->cameras[i];
+
+    camera->image.lens = CLS_PROJECTION_FISHEYE;
+    cls_model_camera_set_focal (camera, cls_model_camera_focal_for (camera, camera->span, fov));
+  }
+}
+
+static GArray *
+match_rims (const ClsRigModel *model, guint n_probes, guint reach)
+{
+  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (ClsProbe));
+  GArray *matches = cls_matches_new ();
+
+  cls_probes_spread (model, (guint[2]){0, 1}, n_probes, probes);
+  cls_patches_match (model, probes, reach, matches);
+  g_debug ("%u of %u patches", matches->len, probes->len);
+  return matches;
+}
+
+static guint
+count_sectors (const ClsRigModel *model, const GArray *matches)
+{
+  g_autoptr (GArray) near = cls_matches_within (matches, model, TOLERANCE);
+  const double *centre = model->cameras[0].centre;
+  gboolean taken[SECTORS + 1] = {0};
+  guint n = 0;
+
+  for (guint i = 0; i < near->len; i++) {
+    const double *at = cls_match_at (near, i)->at[0];
+    guint sector =
+        (guint) ((atan2 (at[1] - centre[1], at[0] - centre[0]) / G_PI + 1) * SECTORS / 2);
+
+    n += !taken[sector];
+    taken[sector] = TRUE;
+  }
+  g_debug ("%u of %u matches agree, in %u sectors", near->len, matches->len, n);
+  return n;
+}
+
+/* Leaves the best of the usual designs in @model, whose pictures are the coarse ones. */
+static void
+search_designs (ClsRigModel *model)
+{
+  const ClsRigModel blank = *model;
+  guint most = 0;
+
+  assume (model, fields[0], rolls[0]);
+  for (guint i = 0; i < G_N_ELEMENTS (fields) * G_N_ELEMENTS (rolls) && most < PLENTY_OF_SECTORS;
+       i++) {
+    ClsRigModel trial = blank;
+
+    assume (&trial, fields[i / G_N_ELEMENTS (rolls)], rolls[i % G_N_ELEMENTS (rolls)]);
+
+    g_autoptr (GArray) matches = match_rims (&trial, COARSE_PROBES, CLS_MAX_REACH);
+    cls_adjust (&trial, matches, CLS_FREE_NOTHING);
+
+    guint sectors = count_sectors (&trial, matches);
+    if (sectors > most) {
+      most = sectors;
+      *model = trial;
+    }
+  }
+}
+
+static void
+find_roughly (ClsRigModel *model)
+{
+  ClsPicture pictures[2][COARSE_MOMENTS] = {0};
+  ClsRigModel coarse = *model;
+
+  coarse.n_moments = MIN (model->n_moments, COARSE_MOMENTS);
+  for (guint i = 0; i < 2; i++) {
+    ClsModelCamera *camera = &coarse.cameras[i];
+    double pixels = pow (COARSE_SPAN / camera->span, 2) * camera->part.width * camera->part.height;
+
+    for (guint moment = 0; moment < coarse.n_moments; moment++)
+      cls_picture_init (&pictures[i][moment], camera->input, moment, &camera->part, pixels);
+    camera->pictures = pictures[i];
+  }
+  search_designs (&coarse);
+
+  coarse.n_moments = model->n_moments;
+  for (guint i = 0; i < 2; i++) {
+    coarse.cameras[i].pictures = model->cameras[i].pictures;
+    for (guint moment = 0; moment < COARSE_MOMENTS; moment++)
+      cls_picture_clear (&pictures[i][moment]);
+  }
+  *model = coarse;
+}
+
+GArray *
+cls_solve_sphere (ClsRigModel *model, GError **error)
+{
+  g_autoptr (GArray) matches = NULL;
+
+  find_roughly (model);
+  for (guint round = 0; round < 2; round++) {
+    g_clear_pointer (&matches, g_array_unref);
+    matches = match_rims (model, FINE_PROBES, FINE_REACH);
+    cls_adjust (model, matches, CLS_FREE_BARREL | CLS_FREE_CENTRE);
+  }
+  if (count_sectors (model, matches) >= MIN_SECTORS)
+    return g_steal_pointer (&matches);
+
+  const ClsCalibrateInput *front = model->cameras[0].input, *back = model->cameras[1].input;
+  cls_fail (error, CLS_ERROR_SETTINGS,
+      "found no overlap between the two fisheye circles of %s%s%s: their rims do not overlap, or "
+      "show nothing to match. Use one 360° camera's unstitched pictures, with detail a few metres "
+      "away all around it",
+      front->name, front == back ? "" : " and ", front == back ? "" : back->name);
+  return NULL;
+}
