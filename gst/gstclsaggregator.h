@@ -7,10 +7,9 @@
 #pragma once
 
 #include "device/frame.h"
+#include "gstclsaggregatorpad.h"
 #include "gstclssettings.h"
 #include "rig/layout.h"
-
-#include <gst/video/gstvideoaggregator.h>
 
 G_BEGIN_DECLS
 
@@ -26,6 +25,7 @@ typedef struct {
   /* For plan() alone. */
   ClsVideo output;
   ClsStorage storage; /* of all frames; never AUTO */
+  char **warning;     /* may be set to new text for the bus */
 } GstClsSetup;
 
 typedef struct {
@@ -75,13 +75,5 @@ void gst_cls_aggregator_class_add_pads (GstClsAggregatorClass *klass, const char
 
 /* Calls @func (plan, @data) if there is a plan. The stream goes on meanwhile, with that plan. */
 void gst_cls_aggregator_with_plan (GstClsAggregator *self, GFunc func, gpointer data);
-
-#define GST_TYPE_CLS_AGGREGATOR_PAD (gst_cls_aggregator_pad_get_type ())
-G_DECLARE_DERIVABLE_TYPE (
-    GstClsAggregatorPad, gst_cls_aggregator_pad, GST, CLS_AGGREGATOR_PAD, GstVideoAggregatorPad)
-
-struct _GstClsAggregatorPadClass {
-  GstVideoAggregatorPadClass parent_class;
-};
 
 G_END_DECLS

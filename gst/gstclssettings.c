@@ -70,6 +70,13 @@ is_file (GParamSpec *pspec)
   return g_param_spec_get_qdata (pspec, file_quark ()) != NULL;
 }
 
+/* A file is the same only as long as nobody has set it again. */
+static gboolean
+same_value (GParamSpec *pspec, const GValue *a, const GValue *b)
+{
+  return a == b || (!is_file (pspec) && g_param_values_cmp (pspec, a, b) == 0);
+}
+
 static GstClsSettings *
 settings_new (GObjectClass *klass)
 {
@@ -158,10 +165,11 @@ gst_cls_settings_get_property (GObject *object, guint id, GValue *value, GParamS
   G_UNLOCK (stores);
 }
 
-void
+gboolean
 gst_cls_settings_commit (GObject *object, guint n_pspecs, GParamSpec **pspecs)
 {
   Store *store = lock_store (object);
+  gboolean changed = FALSE;
 
   for (guint i = 0; i < n_pspecs; i++) {
     GParamSpec *pspec = pspecs[i];
@@ -169,12 +177,14 @@ gst_cls_settings_commit (GObject *object, guint n_pspecs, GParamSpec **pspecs)
 
     if (entry == NULL)
       continue;
-    if (is_file (pspec) ||
-        g_param_values_cmp (pspec, &entry->value, value_of (store->current, pspec)) != 0)
+    if (!same_value (pspec, &entry->value, value_of (store->current, pspec))) {
       store_put (store, pspec, g_atomic_rc_box_acquire (entry));
+      changed = TRUE;
+    }
     g_hash_table_remove (store->pending, pspec);
   }
   G_UNLOCK (stores);
+  return changed;
 }
 
 void
@@ -203,6 +213,25 @@ gst_cls_settings_current (gpointer object)
   return current;
 }
 
+static gboolean
+agrees_with (const GstClsSettings *self, const GstClsSettings *other)
+{
+  GHashTableIter iter;
+  gpointer pspec;
+
+  g_hash_table_iter_init (&iter, self->entries);
+  while (g_hash_table_iter_next (&iter, &pspec, NULL))
+    if (!same_value (pspec, value_of (self, pspec), value_of (other, pspec)))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+gst_cls_settings_equal (const GstClsSettings *a, const GstClsSettings *b)
+{
+  return a == b || (a != NULL && b != NULL && agrees_with (a, b) && agrees_with (b, a));
+}
+
 void
 gst_cls_settings_revert (gpointer object, GstClsSettings *refused, GstClsSettings *good)
 {
@@ -211,7 +240,7 @@ gst_cls_settings_revert (gpointer object, GstClsSettings *refused, GstClsSetting
 
   for (GList *item = pspecs; item != NULL; item = item->next) {
     Entry *bad = g_hash_table_lookup (refused->entries, item->data);
-    Entry *old = g_hash_table_lookup (good->entries, item->data);
+    Entry *old = good != NULL ? g_hash_table_lookup (good->entries, item->data) : NULL;
 
     if (bad != old && g_hash_table_lookup (store->current->entries, item->data) == bad)
       store_put (store, item->data, old != NULL ? g_atomic_rc_box_acquire (old) : NULL);

@@ -9,8 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* The values of one object at one moment. It never changes, and a new one is made only when a value
- * differs, so comparing pointers tells whether there has been a change. */
+/* The values of one object at one moment. It never changes. */
 typedef struct GstClsSettings GstClsSettings;
 
 /* The property id of every setting. */
@@ -22,8 +21,8 @@ typedef struct GstClsSettings GstClsSettings;
 void gst_cls_settings_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec);
 void gst_cls_settings_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec);
-/* For dispatch_properties_changed, before it chains up. */
-void gst_cls_settings_commit (GObject *object, guint n_pspecs, GParamSpec **pspecs);
+/* For dispatch_properties_changed, before it chains up. TRUE if a value has changed. */
+gboolean gst_cls_settings_commit (GObject *object, guint n_pspecs, GParamSpec **pspecs);
 
 /* The class has set its set_property and get_property before. */
 void gst_cls_settings_install (GObjectClass *klass, GParamSpec *pspec);
@@ -36,7 +35,11 @@ GstClsSettings *gst_cls_settings_current (gpointer object);
 GstClsSettings *gst_cls_settings_ref (GstClsSettings *self);
 void gst_cls_settings_unref (GstClsSettings *self);
 
-/* Takes back the change from @good to @refused, except for what has been set again since. */
+/* Either may be NULL, which equals only NULL. */
+gboolean gst_cls_settings_equal (const GstClsSettings *a, const GstClsSettings *b);
+
+/* Takes back the change from @good to @refused, except for what has been set again since. A NULL
+ * @good is the defaults. */
 void gst_cls_settings_revert (gpointer object, GstClsSettings *refused, GstClsSettings *good);
 /* Makes every file count as newly set. */
 void gst_cls_settings_renew_files (gpointer object);

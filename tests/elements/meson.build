@@ -1,0 +1,23 @@
+# A test is one line: its name, and its files.
+element_tests = {
+}
+
+element_deps = [
+  core_support_dep,
+  application_dep,
+  dependency('gstreamer-app-1.0', version: gst_version),
+  dependency('gstreamer-check-1.0', version: gst_version),
+  dependency('gstreamer-controller-1.0', version: gst_version),
+]
+element_support_dep = declare_dependency(
+  link_with: static_library('element-support', 'support.c', dependencies: element_deps),
+  dependencies: element_deps)
+
+# A GStreamer object that is left at exit fails the test.
+element_env = test_env + {'GST_TRACERS': 'leaks', 'G_DEBUG': 'fatal-warnings'}
+
+foreach name, sources : element_tests
+  test('element-' + name, executable('test-element-' + name, sources, dependencies: element_support_dep),
+    args: '--seed=R02S00000001000000020000000300000004', env: element_env, depends: plugin,
+    timeout: 300, suite: 'elements')
+endforeach

@@ -1,0 +1,389 @@
+#include "support.h"
+
+#include <glib/gstdio.h>
+#include <gst/app/app.h>
+
+/* Only ever reached by a failure. A cold driver on a busy machine takes long. */
+#define PATIENCE (120 * GST_SECOND)
+#define POLL (20 * GST_MSECOND)
+
+static char *folder;
+static GHashTable *files;
+
+guint
+test_count (const char *name, guint usual)
+{
+  const char *text = g_getenv (name);
+  guint64 count = usual;
+
+  fail_unless (text == NULL || g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT, &count, NULL),
+      "%s is not a number", name);
+  return (guint) count;
+}
+
+const char *
+test_write_file (const char *name, const char *format, ...)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *text = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  fail_unless (g_file_set_contents (path, text, -1, NULL));
+  g_hash_table_add (files, (gpointer) g_intern_string (path));
+  return g_intern_string (path);
+}
+
+static void
+remove_file (gpointer path, gpointer value, gpointer unused)
+{
+  g_remove (path);
+}
+
+int
+test_main (int argc, char **argv, void (*add_tests) (TCase *tests))
+{
+  g_autofree char *name = g_path_get_basename (argv[0]);
+
+  g_setenv ("CK_FORK", "no", TRUE);
+  /* For the pictures' random numbers. */
+  g_test_init (&argc, &argv, NULL);
+  gst_check_init (&argc, &argv);
+  folder = g_dir_make_tmp ("clstitch-test-XXXXXX", NULL);
+  files = g_hash_table_new (NULL, NULL);
+
+  Suite *suite = suite_create (name);
+  TCase *tests = tcase_create ("general");
+
+  suite_add_tcase (suite, tests);
+  add_tests (tests);
+
+  int failures = gst_check_run_suite (suite, name, argv[0]);
+
+  g_hash_table_foreach (files, remove_file, NULL);
+  g_hash_table_unref (files);
+  g_rmdir (folder);
+  g_free (folder);
+  return failures != 0;
+}
+
+static GstBusSyncReply
+sort_message (GstBus *bus, GstMessage *message, gpointer data)
+{
+  TestPipeline *self = data;
+  GstMessageType type = GST_MESSAGE_TYPE (message);
+
+  if (type == GST_MESSAGE_ERROR || type == GST_MESSAGE_EOS)
+    g_async_queue_push (self->ends, message);
+  else if (type == GST_MESSAGE_WARNING)
+    g_async_queue_push (self->warnings, message);
+  else if (type == GST_MESSAGE_ELEMENT || type == GST_MESSAGE_QOS)
+    g_async_queue_push (self->notes, message);
+  else
+    gst_message_unref (message);
+  return GST_BUS_DROP;
+}
+
+TestPipeline *
+test_pipeline_new (const char *format, ...)
+{
+  TestPipeline *self = g_new0 (TestPipeline, 1);
+  g_autoptr (GError) error = NULL;
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *description = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  self->pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
+  fail_if (error != NULL, "%s: %s", description, error != NULL ? error->message : "");
+  self->ends = g_async_queue_new_full ((GDestroyNotify) gst_mini_object_unref);
+  self->warnings = g_async_queue_new_full ((GDestroyNotify) gst_mini_object_unref);
+  self->notes = g_async_queue_new_full ((GDestroyNotify) gst_mini_object_unref);
+  gst_bus_set_sync_handler (GST_ELEMENT_BUS (self->pipeline), sort_message, self, NULL);
+  return self;
+}
+
+TestPipeline *
+test_pipeline_new_joining (guint n_inputs, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *elements = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  g_autoptr (GString) description = g_string_new (elements);
+
+  g_string_insert (description, (gssize) strcspn (elements, " "), " name=e");
+  g_string_append (description, " ! appsink name=out sync=false");
+  for (guint i = 0; i < n_inputs; i++)
+    g_string_append_printf (description, " appsrc name=in%u format=time ! e.sink_%u", i, i);
+
+  TestPipeline *self = test_pipeline_new ("%s", description->str);
+
+  test_pipeline_play (self);
+  return self;
+}
+
+static char *
+text_of (GstMessage *message)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &error, NULL);
+  return g_strdup_printf ("%s: %s", GST_MESSAGE_SRC_NAME (message),
+      error != NULL ? error->message : GST_MESSAGE_TYPE_NAME (message));
+}
+
+/* An EOS stays in the queue. */
+static void
+assert_no_complaint (GAsyncQueue *queue)
+{
+  for (gint n = g_async_queue_length (queue); n > 0; n--) {
+    GstMessage *message = g_async_queue_pop (queue);
+    g_autofree char *text = text_of (message);
+
+    fail_unless (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS, "unexpected: %s", text);
+    g_async_queue_push (queue, message);
+  }
+}
+
+void
+test_pipeline_free (TestPipeline *self)
+{
+  g_clear_pointer (&self->sample, gst_sample_unref);
+  gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  assert_no_complaint (self->ends);
+  assert_no_complaint (self->warnings);
+  g_async_queue_unref (self->ends);
+  g_async_queue_unref (self->warnings);
+  g_async_queue_unref (self->notes);
+  gst_object_unref (self->pipeline);
+  g_free (self);
+}
+
+gpointer
+test_pipeline_get (TestPipeline *self, const char *name)
+{
+  g_auto (GStrv) parts = g_strsplit (name, ".", 2);
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (self->pipeline), parts[0]);
+  g_autoptr (GstPad) pad = NULL;
+
+  fail_if (element == NULL, "there is no %s", name);
+  if (parts[1] == NULL)
+    return element;
+  pad = gst_element_get_static_pad (element, parts[1]);
+  fail_if (pad == NULL, "there is no %s", name);
+  return pad;
+}
+
+void
+test_pipeline_play (TestPipeline *self)
+{
+  /* A failure shows as a message. */
+  if (GST_STATE_TARGET (self->pipeline) != GST_STATE_PLAYING)
+    gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
+}
+
+static GstVideoInfo
+info_of (const ClsVideo *video)
+{
+  static const GstVideoColorMatrix matrices[] = {[CLS_MATRIX_BT709] = GST_VIDEO_COLOR_MATRIX_BT709,
+      [CLS_MATRIX_BT601] = GST_VIDEO_COLOR_MATRIX_BT601,
+      [CLS_MATRIX_BT2020] = GST_VIDEO_COLOR_MATRIX_BT2020};
+  GstVideoInfo info;
+
+  gst_video_info_set_format (
+      &info, gst_video_format_from_string (video->format->name), video->width, video->height);
+  info.fps_n = 30;
+  info.colorimetry.range =
+      video->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
+  if (video->format->model == CLS_MODEL_YUV) {
+    info.colorimetry.matrix = matrices[video->matrix];
+    info.colorimetry.transfer = GST_VIDEO_TRANSFER_BT709;
+    info.colorimetry.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+    info.chroma_site = (video->cosited_x ? GST_VIDEO_CHROMA_SITE_H_COSITED : 0) |
+                       (video->cosited_y ? GST_VIDEO_CHROMA_SITE_V_COSITED : 0);
+    if (info.chroma_site == 0)
+      info.chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
+  }
+  return info;
+}
+
+GstCaps *
+test_picture_caps (const TestPicture *picture)
+{
+  GstVideoInfo info = info_of (&picture->video);
+
+  return gst_video_info_to_caps (&info);
+}
+
+GstBuffer *
+test_picture_buffer (const TestPicture *picture, guint frame)
+{
+  const ClsVideo *video = &picture->video;
+  GstVideoInfo info = info_of (video);
+  gsize size = 0;
+
+  for (guint plane = 0; plane < video->format->n_planes; plane++) {
+    info.stride[plane] = (gint) picture->host.stride[plane];
+    info.offset[plane] = size + 3 * video->format->bytes;
+    size = info.offset[plane] + picture->host.stride[plane] * cls_video_rows (video, plane);
+  }
+
+  guint8 *data = g_malloc0 (size);
+
+  for (guint plane = 0; plane < video->format->n_planes; plane++)
+    for (gsize y = 0; y < cls_video_rows (video, plane); y++)
+      memcpy (data + info.offset[plane] + y * info.stride[plane],
+          picture->host.data[plane] + y * info.stride[plane], cls_video_row_bytes (video, plane));
+
+  GstBuffer *buffer = gst_buffer_new_wrapped (data, size);
+
+  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, info.finfo->format,
+      video->width, video->height, video->format->n_planes, info.offset, info.stride);
+  GST_BUFFER_PTS (buffer) = TEST_FRAME_TIME (frame);
+  GST_BUFFER_DURATION (buffer) = TEST_FRAME_TIME (frame + 1) - TEST_FRAME_TIME (frame);
+  return buffer;
+}
+
+TestPicture *
+test_picture_from_sample (GstSample *sample)
+{
+  GstVideoInfo info;
+  GstVideoFrame frame;
+
+  fail_unless (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
+  fail_unless (gst_video_frame_map (&frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ));
+
+  ClsVideo video = test_video (info.finfo->name, info.width, info.height);
+  TestPicture *picture = test_picture_new (&video);
+
+  for (guint plane = 0; plane < video.format->n_planes; plane++)
+    for (gsize y = 0; y < cls_video_rows (&video, plane); y++)
+      memcpy (picture->host.data[plane] + y * picture->host.stride[plane],
+          (guint8 *) frame.data[plane] + y * frame.info.stride[plane],
+          cls_video_row_bytes (&video, plane));
+  gst_video_frame_unmap (&frame);
+  return picture;
+}
+
+static GstAppSrc *
+source_of (TestPipeline *self, guint input)
+{
+  g_autofree char *name = g_strdup_printf ("in%u", input);
+
+  return test_pipeline_get (self, name);
+}
+
+void
+test_pipeline_push_buffer (TestPipeline *self, guint input, GstCaps *caps, GstBuffer *buffer)
+{
+  if (caps != NULL)
+    gst_app_src_set_caps (source_of (self, input), caps);
+  gst_app_src_push_buffer (source_of (self, input), buffer);
+  gst_clear_caps (&caps);
+}
+
+void
+test_pipeline_push (TestPipeline *self, guint input, const TestPicture *picture, guint frame)
+{
+  test_pipeline_push_buffer (
+      self, input, test_picture_caps (picture), test_picture_buffer (picture, frame));
+}
+
+void
+test_pipeline_end (TestPipeline *self, guint input)
+{
+  gst_app_src_end_of_stream (source_of (self, input));
+}
+
+TestPicture *
+test_pipeline_pull (TestPipeline *self)
+{
+  GstAppSink *sink = test_pipeline_get (self, "out");
+
+  for (GstClockTime waited = 0; waited < PATIENCE; waited += POLL) {
+    GstSample *sample = gst_app_sink_try_pull_sample (sink, POLL);
+
+    if (sample != NULL) {
+      g_clear_pointer (&self->sample, gst_sample_unref);
+      self->sample = sample;
+      return test_picture_from_sample (sample);
+    }
+    assert_no_complaint (self->ends);
+    if (gst_app_sink_is_eos (sink))
+      return NULL;
+  }
+  ck_abort_msg ("no frame came");
+  return NULL;
+}
+
+GstClockTime
+test_pipeline_pts (TestPipeline *self)
+{
+  return GST_BUFFER_PTS (gst_sample_get_buffer (self->sample));
+}
+
+const GstStructure *
+test_pipeline_caps (TestPipeline *self)
+{
+  return gst_caps_get_structure (gst_sample_get_caps (self->sample), 0);
+}
+
+GstMessage *
+test_pipeline_pop (TestPipeline *self, GAsyncQueue *queue)
+{
+  for (GstClockTime waited = 0; waited < PATIENCE; waited += POLL) {
+    GstMessage *message = g_async_queue_timeout_pop (queue, GST_TIME_AS_USECONDS (POLL));
+
+    if (message != NULL)
+      return message;
+    if (queue != self->ends)
+      assert_no_complaint (self->ends);
+  }
+  ck_abort_msg ("no message came");
+  return NULL;
+}
+
+static void
+expect (TestPipeline *self, GAsyncQueue *queue, GstMessageType type, const char *wanted)
+{
+  g_autoptr (GstMessage) message = test_pipeline_pop (self, queue);
+  g_autofree char *text = text_of (message);
+
+  fail_unless (GST_MESSAGE_TYPE (message) == type &&
+                   (wanted == NULL || (g_str_has_prefix (text, "e: ") && strstr (text, wanted))),
+      "expected %s \"%s\", but got %s", gst_message_type_get_name (type), wanted ? wanted : "",
+      text);
+}
+
+void
+test_pipeline_run (TestPipeline *self)
+{
+  test_pipeline_play (self);
+  expect (self, self->ends, GST_MESSAGE_EOS, NULL);
+}
+
+void
+test_pipeline_expect_error (TestPipeline *self, const char *text)
+{
+  test_pipeline_play (self);
+  expect (self, self->ends, GST_MESSAGE_ERROR, text);
+
+  /* Time for the sources to learn of it. */
+  g_usleep (GST_TIME_AS_USECONDS (POLL));
+  assert_no_complaint (self->ends);
+}
+
+void
+test_pipeline_expect_warning (TestPipeline *self, const char *text)
+{
+  expect (self, self->warnings, GST_MESSAGE_WARNING, text);
+}
