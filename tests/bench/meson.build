@@ -15,7 +15,7 @@ bench_args = [
 ]
 
 # This one needs no peer's library, here or on the machine that it is copied to.
-bench = executable('bench-alone', bench_sources,
+executable('bench-alone', bench_sources,
   c_args: bench_args + '-DBENCH_PEERS=0',
   dependencies: bench_deps)
 
@@ -28,11 +28,9 @@ foreach name : ['opencv_core', 'opencv_imgproc', 'opencv_calib3d', 'opencv_stitc
 endforeach
 
 if has_peers and add_languages('cpp', native: false, required: false)
-  bench = executable('bench', bench_sources, bench_peers,
+  executable('bench', bench_sources, bench_peers,
     c_args: bench_args + '-DBENCH_PEERS=1',
     cpp_args: ['-isystem/usr/include/opencv4', '-DCL_TARGET_OPENCL_VERSION=120'],
     dependencies: bench_deps + peer_deps,
     build_by_default: false)
 endif
-
-run_target('speed', command: bench, depends: plugin)

@@ -8,6 +8,7 @@ kernel_tests = {
 }
 
 host_tests = {
+  'device': files('device.c'),
 }
 
 support_deps = [core_dep, dependency('libpng'), dependency('libjpeg')]
