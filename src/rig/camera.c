@@ -77,8 +77,8 @@ cls_camera_photometry (const ClsCamera *self, const double pixel[2], float facto
 
   /* The radius is 1 in the corners. */
   double width = image->width, height = image->height;
-  double x = pixel[0] - width / 2 - image->vignetting_shift[0];
-  double y = pixel[1] - height / 2 - image->vignetting_shift[1];
+  double x = pixel[0] - (width - 1) / 2 - image->vignetting_shift[0];
+  double y = pixel[1] - (height - 1) / 2 - image->vignetting_shift[1];
   double r2 = 4 * (x * x + y * y) / (width * width + height * height);
   double falloff = k[0] + r2 * (k[1] + r2 * (k[2] + r2 * k[3]));
 

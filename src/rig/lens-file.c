@@ -19,7 +19,7 @@ static const char *const distortion_keys[] = {
   "distortioncoefficients", "distortioncoeffs", "distortioncoeff", "distortionparameters",
   "distortions", "distortion", "distcoefficients", "distcoeffs", "distcoeff", "distcoefs",
   "distcoef", "dist", "d", NULL };
-static const char *const model_keys[] = { "distortionmodel", "distortiontype", "model", NULL };
+static const char *const model_keys[] = { "distortionmodel", "distortiontype", NULL };
 static const char *const fisheye_keys[] = { "fisheyemodel", "fisheye", "cameratype", NULL };
 static const char *const mirror_keys[] = { "xi", NULL };
 static const char *const size_keys[] = { "resolution", "imagesize", "imgsize", "size", "dim", NULL };
@@ -96,8 +96,8 @@ find_key (const Camera *self, const char *const *stems)
     char stem[MAX_KEY], tag[MAX_KEY];
 
     split_key (node->key, stem, tag);
-    if (!g_strv_contains (stems, stem) &&
-        !(g_str_has_prefix (stem, "camera") && g_strv_contains (stems, stem + strlen ("camera"))))
+    if (!g_strv_contains (stems, stem) && !(tag[0] && g_str_has_prefix (stem, "camera") &&
+                                              g_strv_contains (stems, stem + strlen ("camera"))))
       continue;
     if (g_str_equal (tag, self->tag))
       return node;
@@ -166,12 +166,10 @@ read_named_model (const Camera *self, ClsLensModel *model)
       *model = distortion_models[i].model;
       return TRUE;
     }
-  /* A bare "model" may as well be the camera's make. */
-  return g_ascii_strcasecmp (name->key, "model") == 0 ||
-         fail (self, name,
-             "the distortion model \"%.40s\" is not supported; plumb_bob, "
-             "rational_polynomial, radtan, equidistant and fov are",
-             name->text);
+  return fail (self, name,
+      "the distortion model \"%.40s\" is not supported; plumb_bob, "
+      "rational_polynomial, radtan, equidistant and fov are",
+      name->text);
 }
 
 /* Coefficients under a key that we do not know must not pass for none. */
@@ -182,7 +180,8 @@ check_undistorted (const Camera *self)
     char stem[MAX_KEY], tag[MAX_KEY];
 
     split_key (node->key, stem, tag);
-    if (g_str_equal (stem, "distortionmodel") && node->text && strchr ("nN", node->text[0]))
+    if (g_str_equal (stem, "distortionmodel") && node->text &&
+        !g_ascii_strcasecmp (node->text, "none"))
       continue;
     if (strstr (stem, "dist") || strstr (stem, "coef") || g_str_equal (stem, "d") ||
         (g_str_equal (stem, "k") && node->text && !strchr (node->text, ' ')))

@@ -147,7 +147,7 @@ eye_distance (const double shape[3])
   return 1.5 / (3.0001 - shape[0] / 50) - 1.5 / 3.0001;
 }
 
-/* What "tops" or "bottoms" multiplies a height by, to straighten horizontal lines. */
+/* What "tops" or "bottoms" divides a height by, to straighten horizontal lines. */
 static double
 squeeze (const double shape[3], double height, double longitude)
 {
@@ -155,7 +155,8 @@ squeeze (const double shape[3], double height, double longitude)
 
   if (amount < 0)
     return 1 / (1 + 2 * eye / (eye + 1) * amount * (cos (0.92 * longitude) - 1));
-  return amount > 0 ? 1 / (1 + amount * (cos (longitude) - 1)) : 1;
+  return amount > 0 && fabs (cos (longitude)) > 0.01 ? 1 / (1 + amount * (1 / cos (longitude) - 1))
+                                                     : 1;
 }
 
 static double

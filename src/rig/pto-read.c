@@ -323,7 +323,6 @@ read_lines (Reader *self, char *text)
     if (!read_line (self, next == NULL))
       return FALSE;
   }
-  self->line.number = MAX (self->line.number, 1);
   if (!self->panorama_line)
     return cls_pto_fail (&self->line, "the file ends with no p line to describe the output");
   if (self->n_images <= (guint) self->has_dummy || self->next.image.name)

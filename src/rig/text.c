@@ -70,7 +70,7 @@ cls_text_clean (const char *text, gssize length, const char *name, GError **erro
     return NULL;
   }
 
-  g_autofree char *clean = g_malloc (size + 1);
+  g_autofree char *clean = g_malloc0 (size + 1);
   char *out = clean;
 
   for (gsize i = size >= 3 && !memcmp (text, "\xef\xbb\xbf", 3) ? 3 : 0; i < size; i++) {
@@ -84,6 +84,10 @@ cls_text_clean (const char *text, gssize length, const char *name, GError **erro
     line += *out++ == '\n';
   }
   *out = '\0';
+  if (clean[strspn (clean, " \t\n")] == '\0') {
+    cls_fail_at (error, name, 1, "the file is empty");
+    return NULL;
+  }
   return g_steal_pointer (&clean);
 }
 

@@ -130,19 +130,42 @@ read_yaml_event (Builder *self, const yaml_event_t *event, GError **error)
   }
 }
 
+/* What is hard to see, or pasted in by mistake, on the line that libyaml names or the one before.
+ */
+static const char *
+likely_cause (const char *text, guint line)
+{
+  static const char *const causes[][2] = {
+      {"\t", "; indent with spaces, not tabs"},
+      {"\xc2\xa0", "; there is a no-break space where a plain one belongs"},
+      {"```", "; take the ``` lines out"},
+  };
+
+  for (guint i = 1; i <= line && *text; i++) {
+    gssize length = (gssize) strcspn (text, "\n");
+
+    for (guint j = 0; i + 1 >= line && j < G_N_ELEMENTS (causes); j++)
+      if (g_strstr_len (text, length, causes[j][0]))
+        return causes[j][1];
+    text += length + (text[length] == '\n');
+  }
+  return "";
+}
+
 static gboolean
 fail_yaml (const yaml_parser_t *parser, const char *text, const char *name, GError **error)
 {
-  guint line = (guint) parser->problem_mark.line + 1;
+  const char *problem = parser->problem ? parser->problem : "out of memory";
+  guint line = 1;
 
   if (parser->error == YAML_READER_ERROR) {
-    line = 1;
     for (gsize i = 0; i < parser->problem_offset && text[i]; i++)
       line += text[i] == '\n';
+    return cls_fail_at (error, name, line, "not valid YAML in UTF-8: %s", problem);
   }
-  return cls_fail_at (error, name, line, "not valid YAML%s: %s%s%s",
-      parser->error == YAML_READER_ERROR ? " in UTF-8" : "", parser->problem ? parser->problem : "",
-      parser->context ? " " : "", parser->context ? parser->context : "");
+  line += (guint) parser->problem_mark.line;
+  return cls_fail_at (
+      error, name, line, "not valid YAML: %s%s", problem, likely_cause (text, line));
 }
 
 /* Reads the first document. */
@@ -246,7 +269,7 @@ cls_tree_parse (char *text, const char *name, GError **error)
     return NULL;
   tree->root = top.first;
   if (!tree->root) {
-    cls_fail_at (error, name, 1, "the file is empty");
+    cls_fail_at (error, name, 1, "the file holds nothing but comments");
     return NULL;
   }
   return g_steal_pointer (&tree);
