@@ -7,5 +7,6 @@ test_env = {
 as_gpu_env = test_env + {'CLS_DEVICE_AS_GPU': '1'}
 
 subdir('core')
+subdir('rig')
 subdir('elements')
 subdir('bench')

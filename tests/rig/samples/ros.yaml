@@ -1,0 +1,20 @@
+image_width: 640
+image_height: 480
+camera_name: Bühne links
+camera_matrix:
+  rows: 3
+  cols: 3
+  data: [500, 0, 322, 0, 502, 238, 0, 0, 1]
+distortion_model: plumb_bob
+distortion_coefficients:
+  rows: 1
+  cols: 5
+  data: [-0.2, 0.05, 0.001, -0.002, 0]
+rectification_matrix:
+  rows: 3
+  cols: 3
+  data: [1, 0, 0, 0, 1, 0, 0, 0, 1]
+projection_matrix:
+  rows: 3
+  cols: 4
+  data: [470, 0, 320, 0, 0, 485, 238, 0, 0, 0, 1, 0]
