@@ -99,7 +99,8 @@ class Hugin(unittest.TestCase):
             path = self.folder / f"out{i:04}.tif"
             layer = cv2.imread(str(path), cv2.IMREAD_UNCHANGED) if path.exists() else None
             path.unlink(missing_ok=True)
-            layers.append(np.zeros((1, 1, 4)) if layer is None else layer[::step, ::step, [2, 1, 0, 3]])
+            layers.append(np.zeros((1, 1, 4)) if layer is None else
+                          layer[::step, ::step, [2, 1, 0, 3]])
         return layers
 
     def check_distance(self, ours: Array, theirs: Array) -> None:
