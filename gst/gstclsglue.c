@@ -27,7 +27,7 @@ struct GstClsGlue {
 static ClsDevice *
 ref_device (GstClsGlue *glue)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&glue->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&glue->lock);
 
   return glue->device ? cls_device_ref (glue->device) : NULL;
 }
@@ -137,7 +137,7 @@ make_stats (ClsDevice *device)
 gboolean
 gst_cls_glue_get_property (GstClsGlue *glue, guint id, GValue *value)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&glue->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&glue->lock);
 
   switch (id) {
     case PROP_DEVICE:

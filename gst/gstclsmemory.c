@@ -106,7 +106,7 @@ bring_to (GstClsMemory *self, ClsStorage place, GError **error)
 cl_event
 gst_cls_memory_transfer (GstClsMemory *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   if (self->transfer)
     clRetainEvent (self->transfer);
@@ -140,7 +140,7 @@ gst_cls_memory_host (GstClsMemory *self, GstMapFlags access, ClsHostFrame *host,
 ClsFrame *
 gst_cls_memory_frame (GstClsMemory *self, ClsStorage storage, GstMapFlags access, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   ClsFrame *frame = alloc_frame (self, storage, error);
   ClsStorage place = place_of (self, storage);
 
@@ -161,7 +161,7 @@ gst_cls_memory_fence (ClsDevice *device, GstClsMemory *const *memories, guint co
 {
   /* Of two elements that read one memory, the later fence must be the one that stays. */
   static GMutex order;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&order);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&order);
   cl_event fence = cls_device_mark (device, error);
 
   if (!fence) {
@@ -180,7 +180,7 @@ gst_cls_memory_fence (ClsDevice *device, GstClsMemory *const *memories, guint co
 gboolean
 gst_cls_memory_upload (GstClsMemory *self, ClsStorage storage, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->written != HOST ||
          (alloc_frame (self, storage, error) && bring_to (self, place_of (self, storage), error));
@@ -189,7 +189,7 @@ gst_cls_memory_upload (GstClsMemory *self, ClsStorage storage, GError **error)
 gboolean
 gst_cls_memory_download (GstClsMemory *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return bring_to (self, HOST, error);
 }
@@ -212,7 +212,7 @@ map_for_application (GstClsMemory *self, GstMapFlags access, GError **error)
   const ClsDevice *device = self->device;
   const ClsFrame *frame =
       gst_cls_memory_frame (self, CLS_STORAGE_BUFFER, access | GST_MAP_READ, error);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GstClFrame *result = &self->for_application;
 
   if (frame && !result->context) {

@@ -16,7 +16,7 @@ typedef struct {
   gboolean sweep;   /* runs only with --all, or when it is named */
 } BenchCase;
 
-void bench_add (const BenchCase *cases, guint count);
+void bench_add (const BenchCase *table, guint count);
 
 #define BENCH_CASES(table)                                     \
   __attribute__ ((constructor)) static void add_##table (void) \
