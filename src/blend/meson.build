@@ -1,1 +1,19 @@
-core_sources += files('pair.c')
+core_sources += files(
+  'bands.c',
+  'blender.c',
+  'context.c',
+  'coverage.c',
+  'exposure.c',
+  'field.c',
+  'join.c',
+  'nearest.c',
+  'pair-plan.c',
+  'pair.c',
+  'probes.c',
+  'rig-join.c',
+  'rig-plan.c',
+  'seam.c',
+  'strands.c',
+  'tiles.c',
+  'warp.c',
+)

@@ -1,0 +1,242 @@
+/* Blocks of a frame: two rows of VEC samples, and the chroma that goes with them.
+ *
+ * The host defines the format: BYTES, BITS and SHIFT of a sample; CH, the samples of a pixel in
+ * plane 0; CHROMA_ROWS in a block (0, 1 or 2); PLANAR where U and V have a plane each; ALPHA_LANE,
+ * the fourth byte's place, and HAS_ALPHA; and the codes BLACK and WHITE. */
+#ifndef BLOCK_H
+#define BLOCK_H
+
+#include "runs.h"
+
+#define SRC_FRAME(f) SRC (f##0), SRC (f##1), SRC (f##2)
+#define DST_FRAME(f) DST (f##0), DST (f##1), DST (f##2)
+#define PASS_FRAME(f) PASS (f##0), PASS (f##1), PASS (f##2)
+
+#define BLOCK_WIDTH (VEC / CH)
+#define RUNS (2 + CHROMA_ROWS)
+#define MAX_CODE ((1 << BITS) - 1)
+#define NEUTRAL (1 << (BITS - 1))
+#define SUB_Y (CHROMA_ROWS == 1)
+
+/* Runs 0 and 1 are layer 0; the others are layer 1, with U and V interleaved. */
+typedef struct {
+  vcode run[RUNS];
+} Block;
+
+#define FOR_RUNS(r) FOR_UNROLLED (r, 0, RUNS)
+
+INLINE vcode
+alpha_lanes (void)
+{
+#define IS_ALPHA(i) -(CH == 4 && (i) % 4 == ALPHA_LANE)
+  return (vcode) LANES (IS_ALPHA);
+}
+
+INLINE vcode
+black_run (int r)
+{
+  return r >= 2           ? (vcode) NEUTRAL
+         : alpha_lanes () ? (vcode) (HAS_ALPHA ? 0 : MAX_CODE)
+                          : (vcode) BLACK;
+}
+
+INLINE Block
+black_block (void)
+{
+  Block block;
+
+  FOR_RUNS (r)
+    block.run[r] = black_run (r);
+  return block;
+}
+
+INLINE code
+load_sample (SRC (p), int x, int y)
+{
+  return BYTES == 1 ? load_u8 (PASS (p), x, y) : load_u16 (PASS (p), 2 * x, y) >> SHIFT & MAX_CODE;
+}
+
+/* @n samples from sample @x on, in the first lanes. */
+INLINE vcode
+load_run (SRC (p), int x, int y, int n)
+{
+  const int size = n * BYTES;
+  const uchar16 bytes = size >= 16 ? load16 (PASS (p), x * BYTES, y)
+                        : size == 8
+                            ? (uchar16) (load8 (PASS (p), x * BYTES, y), (uchar8) 0)
+                            : (uchar16) (load4 (PASS (p), x * BYTES, y), (uchar4) 0, (uchar8) 0);
+
+#if BYTES == 1
+  return TO_CODE (FIRST_LANES (bytes));
+#else
+  const uchar16 more = size == 32 ? load16 (PASS (p), x * BYTES + 16, y) : (uchar16) 0;
+  const ushort16 words = (ushort16) (as_ushort8 (bytes), as_ushort8 (more));
+
+  return TO_CODE (FIRST_LANES (words) >> SHIFT & (vushort) MAX_CODE);
+#endif
+}
+
+/* The counterpart, in a row that ends at sample @end. */
+INLINE void
+store_run (DST (p), int x, int y, vcode v, int n, int end)
+{
+  const int size = n * BYTES, left = (end - x) * BYTES;
+
+#if BYTES == 1
+  const uchar16 bytes = WIDEN (uchar, CONVERT (uchar, VEC, v)), more = 0;
+#else
+  const ushort16 words = WIDEN (ushort, CONVERT (ushort, VEC, v << SHIFT));
+  const uchar16 bytes = as_uchar16 (words.lo), more = as_uchar16 (words.hi);
+#endif
+
+  x *= BYTES;
+  if (left < LEAST (size, 16))
+    store16_part (PASS (p), x, y, bytes, left);
+  else if (size >= 16)
+    store16 (PASS (p), x, y, bytes);
+  else if (size == 8)
+    store8 (PASS (p), x, y, bytes.lo);
+  else
+    store4 (PASS (p), x, y, bytes.s0123);
+
+  if (size == 32 && left >= 32)
+    store16 (PASS (p), x + 16, y, more);
+  else if (size == 32 && left > 16)
+    store16_part (PASS (p), x + 16, y, more, left - 16);
+}
+
+INLINE vcode
+interleave (vcode u, vcode v)
+{
+#define INTERLEAVED(i) lane_of (u, v, (i) / 2 + (i) % 2 * VEC)
+  return (vcode) LANES (INTERLEAVED);
+}
+
+/* From chroma pixel @x on. */
+INLINE vcode
+load_chroma (SRC_FRAME (f), int x, int y)
+{
+  if (PLANAR)
+    return interleave (load_run (PASS (f1), x, y, HALF), load_run (PASS (f2), x, y, HALF));
+  return load_run (PASS (f1), 2 * x, y, VEC);
+}
+
+/* A run of layer @chroma, with the pixels outside @rect repeating its edge. */
+RARE vcode
+load_clamped (SRC_FRAME (f), bool chroma, int x, int y, ClsRect rect)
+{
+  const int ch = chroma ? 2 : CH;
+  union {
+    vcode all;
+    code at[VEC];
+  } lanes;
+
+  y = clamp (y, rect.y0, rect.y1 - 1);
+  if (x >= rect.x0 && x + VEC / ch <= rect.x1)
+    return chroma ? load_chroma (PASS_FRAME (f), x, y) : load_run (PASS (f0), x * CH, y, VEC);
+
+  FOR_UNROLLED (i, 0, VEC) {
+    const int pixel = LEAST (MOST (x + i / ch, rect.x0), rect.x1 - 1);
+
+    lanes.at[i] = !chroma   ? load_sample (PASS (f0), pixel * CH + i % CH, y)
+                  : !PLANAR ? load_sample (PASS (f1), pixel * 2 + i % 2, y)
+                  : i % 2   ? load_sample (PASS (f2), pixel, y)
+                            : load_sample (PASS (f1), pixel, y);
+  }
+  return lanes.all;
+}
+
+/* Any block. Where the chroma grids are half a sample apart, its neighbours are averaged. */
+RARE Block
+load_awkward_block (SRC_FRAME (f), ClsPlace place, int x, int y)
+{
+  const ClsRect rect = {place.seen.x0 - place.x, place.seen.y0 - place.y, place.seen.x1 - place.x,
+      place.seen.y1 - place.y};
+  Block block;
+
+  FOR_UNROLLED (r, 0, 2)
+    block.run[r] = load_clamped (PASS_FRAME (f), false, x - place.x, y - place.y + r, rect);
+
+#if CHROMA_ROWS
+  const ClsRect halved = {
+      rect.x0 >> 1, rect.y0 >> SUB_Y, (rect.x1 + 1) >> 1, (rect.y1 + SUB_Y) >> SUB_Y};
+  const int odd_x = place.x & 1, odd_y = place.y & SUB_Y;
+
+  FOR_UNROLLED (r, 2, RUNS) {
+    const int left = (x + (x & 1) - place.x) >> 1, top = (y + r - 2 - place.y) >> SUB_Y;
+    vcode sum = (vcode) (code) (odd_x + odd_y);
+
+    FOR_ROLLED (tap, 0, 1 << (odd_x + odd_y))
+      sum +=
+          load_clamped (PASS_FRAME (f), true, left + (tap & odd_x), top + (tap >> odd_x), halved);
+    block.run[r] = sum >> (code) (odd_x + odd_y);
+  }
+#endif
+  return block;
+}
+
+/* The block at canvas pixel (x, y), with y even. Its chroma starts at the next even x. */
+INLINE Block
+load_block (SRC_FRAME (f), ClsPlace place, int x, int y)
+{
+  Block block;
+
+  if (x < place.seen.x0 || x + BLOCK_WIDTH > place.seen.x1 || y < place.seen.y0 ||
+      y + 2 > place.seen.y1 ||
+      (CHROMA_ROWS &&
+          ((place.x & 1) || (place.y & SUB_Y) || x + (x & 1) + BLOCK_WIDTH > place.seen.x1 + 1)))
+    return load_awkward_block (PASS_FRAME (f), place, x, y);
+
+  x -= place.x;
+  y -= place.y;
+  FOR_RUNS (r)
+    block.run[r] = r < 2 ? load_run (PASS (f0), x * CH, y + r, VEC)
+                         : load_chroma (PASS_FRAME (f), (x + 1) >> 1, (y >> SUB_Y) + r - 2);
+  return block;
+}
+
+/* x is a multiple of the block's width. */
+INLINE void
+store_block (DST_FRAME (f), int2 size, int x, int y, Block block)
+{
+  const int chroma_width = (size.x + 1) / 2;
+
+  FOR_RUNS (r) {
+    const vcode v = block.run[r];
+    const int row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
+
+    if ((r & 1) && y + 1 >= size.y)
+      continue;
+    if (r < 2) {
+      store_run (PASS (f0), x * CH, row, v, VEC, size.x * CH);
+    } else if (PLANAR) {
+      store_run (PASS (f1), x >> 1, row, take (v, v, 0, 2, 1), HALF, chroma_width);
+      store_run (PASS (f2), x >> 1, row, take (v, v, 1, 2, 1), HALF, chroma_width);
+    } else {
+      store_run (PASS (f1), x, row, v, VEC, chroma_width * 2);
+    }
+  }
+}
+
+/* A bit for each pixel of a block's two rows. */
+#define ALL_PIXELS ((1u << BLOCK_WIDTH) - 1)
+
+/* -1 in each lane of run @r that has a bit set. A chroma sample needs just one of its pixels. */
+INLINE vcode
+lanes_set (uint2 bits, int r)
+{
+#define LANE_BITS(i) (code) (r < 2 ? 1 << (i) / CH : 3 << ((i) & ~1))
+  const uint row = r == 2 && SUB_Y ? bits.x | bits.y : r & 1 ? bits.y : bits.x;
+
+  return ((vcode) (code) row & (vcode) LANES (LANE_BITS)) != (vcode) 0;
+}
+
+/* From a bitmap of the canvas, with a short for each row of each tile. */
+INLINE uint2
+load_bits (__global const ushort *bits, int stride, int x, int y)
+{
+  bits += y * stride + x / CLS_TILE;
+  return (uint2) (bits[0], bits[stride]) >> (uint) (x % CLS_TILE) & ALL_PIXELS;
+}
+
+#endif

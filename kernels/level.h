@@ -1,0 +1,101 @@
+/* The rows of a pyramid's levels. Whoever writes a row's ends also writes two pixels beyond them,
+ * so that readers need no case for the border. */
+#ifndef LEVEL_H
+#define LEVEL_H
+
+#include "runs.h"
+#include "taps.h"
+
+#define ROW(base, level, which, y) \
+  ((base) + ((level).offset + (which) * (level).plane + (y) * (level).stride))
+#define RUN(type, pointer) (*(__global type *) (pointer))
+
+#define BORDER_REDUCE 0
+#define BORDER_EXPAND 1 /* mirrors the finer level, so the far end repeats */
+#define BORDER_WRAP 2
+
+INLINE int
+border_index (int i, int n, int border)
+{
+  if (border == BORDER_WRAP)
+    return n == 1 ? 0 : i < 0 ? i + n : i >= n ? i - n : i;
+  return border == BORDER_EXPAND && i >= n ? n - 1 : reflect_index (i, n);
+}
+
+/* Stores the run at sample @x of a row of @width pixels. */
+#define DEFINE_PUT(vector, scalar)                                          \
+  RARE __attribute__ ((overloadable)) void put_end (                        \
+      __global scalar *row, int x, vector v, int width, int ch, int border) \
+  {                                                                         \
+    FOR_UNROLLED (i, 0, VEC)                                                \
+      if (x + i < width * ch)                                               \
+        row[x + i] = lane (v, i);                                           \
+    FOR_UNROLLED (k, 0, 4) {                                                \
+      const int to = k < 2 ? k - 2 : width + k - 2,                         \
+                from = border_index (to, width, border) * ch - x;           \
+      if (from >= 0 && from < VEC)                                          \
+        for (int c = 0; c < ch; c++)                                        \
+          row[to * ch + c] = lane (v, from + c);                            \
+    }                                                                       \
+  }                                                                         \
+  INLINE __attribute__ ((overloadable)) void put (                          \
+      __global scalar *row, int x, vector v, int width, int ch, int border) \
+  {                                                                         \
+    if (x < 3 * ch || x + VEC > (width - 3) * ch)                           \
+      put_end (row, x, v, width, ch, border);                               \
+    else                                                                    \
+      RUN (vector, row + x) = v;                                            \
+  }
+DEFINE_PUT (vfloat, float)
+DEFINE_PUT (vshort, short)
+
+typedef struct __attribute__ ((packed, aligned (4))) {
+  hfloat v;
+} Unaligned;
+
+typedef struct {
+  vfloat row[2];
+} Expanded;
+
+INLINE vfloat
+zip_pixels (hfloat first, hfloat second, int ch)
+{
+#define ZIPPED(i) lane (both, (i) / ch % 2 * HALF + (i) / ch / 2 * ch + (i) % ch)
+  const vfloat both = (vfloat) (first, second);
+
+  return (vfloat) LANES (ZIPPED);
+}
+
+/* Rows @y and @y + 1, from pixel @x on, of the level below @coarse. @y is even. */
+INLINE Expanded
+expand (__global const float *levels, ClsLevel coarse, int which, int x, int y, int ch)
+{
+  hfloat columns[2][3];
+  Expanded result;
+
+  y >>= 1;
+  levels += (((x + 1) >> 1) - 1) * ch;
+  __global const float *above =
+      ROW (levels, coarse, which, border_index (y - 1, coarse.height, BORDER_EXPAND));
+  __global const float *middle = ROW (levels, coarse, which, y);
+  __global const float *below =
+      ROW (levels, coarse, which, border_index (y + 1, coarse.height, BORDER_EXPAND));
+
+  FOR_UNROLLED (i, 0, 3) {
+    const hfloat a = RUN (const Unaligned, above + i * ch).v,
+                 b = RUN (const Unaligned, middle + i * ch).v;
+    const hfloat c = RUN (const Unaligned, below + i * ch).v;
+
+    columns[0][i] = (a + c) * (1.0f / 64) + b * (6.0f / 64);
+    columns[1][i] = (b + c) * (4.0f / 64);
+  }
+  FOR_UNROLLED (r, 0, 2) {
+    const hfloat on = columns[r][0] + columns[r][2] + 6 * columns[r][1];
+    const hfloat between = 4 * (columns[r][1] + (x & 1 ? columns[r][0] : columns[r][2]));
+
+    result.row[r] = zip_pixels (x & 1 ? between : on, x & 1 ? on : between, ch);
+  }
+  return result;
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* Puts one camera on the canvas. A work-item computes one block, gains included.
+ *
+ * @siting is how far a chroma sample lies from its first pixel, in the camera and on the canvas. */
+#include "gain.h"
+#include "sample.h"
+
+INLINE vcode
+warp_run (SRC_FRAME (in), int2 in_size, __global const ClsWarpTile *restrict tile,
+    __global const ClsWarpTable *restrict tables, float2 siting, int r, int left, int top)
+{
+#define TERM(name) (float2) (tile->name[0], tile->name[1])
+  const bool chroma = r >= 2;
+  const int2 size = layer_size (in_size, chroma), taps = (int2) (tile->taps_u, tile->taps_v);
+  const int row = top + (r & 1), table = tile->table;
+  const float2 scale = chroma ? (float2) (WHOLE / 2, WHOLE >> SUB_Y) : (float2) WHOLE;
+  const float2 origin = chroma ? siting : (float2) 0;
+  const vint pixels = chroma ? lane_pixels (2) * 2 : lane_pixels (CH);
+  vfloat x, y;
+
+  if (table) {
+#define LISTED_X(i) tables[table - 1].at[chroma][0][row][left + lane (pixels, i)]
+#define LISTED_Y(i) tables[table - 1].at[chroma][1][row][left + lane (pixels, i)]
+    x = ((vfloat) LANES (LISTED_X) - origin.x) * scale.x;
+    y = ((vfloat) LANES (LISTED_Y) - origin.y) * scale.y;
+  } else {
+    const vfloat u = TO_FLOAT (pixels) + (left + origin.x);
+    const float v = row + origin.y;
+    const float2 start = (TERM (at) - origin + v * (TERM (dv) + v * TERM (dvv))) * scale;
+    const float2 slope = (TERM (du) + v * TERM (duv)) * scale, bend = TERM (duu) * scale;
+
+    x = start.x + u * (slope.x + u * bend.x);
+    y = start.y + u * (slope.y + u * bend.y);
+  }
+
+  if (SHRINKS && taps.x * taps.y > 1) {
+    const float2 pixel = chroma ? (float2) (2, 1 << SUB_Y) : (float2) 1;
+
+    return sample_patch (PASS_FRAME (in), chroma, size, x, y, TERM (du) * scale * pixel.x,
+        TERM (dv) * scale * pixel.y, taps);
+  }
+  return round_sample (sample_run (PASS_FRAME (in), chroma, size, x, y));
+}
+
+/* Folds the factor that undoes a lens's vignetting into the gain. */
+INLINE Gain
+add_vignette (Gain gain, __global const ClsWarpTile *restrict tile, int left, int top)
+{
+  const vcode across =
+      TO_CODE (lane_pixels (CH) + left) * (vcode) (code) (tile->vignette_du / CLS_TILE);
+  const vcode factor =
+      (across + (vcode) (code) (tile->vignette + top * tile->vignette_dv / CLS_TILE)) &
+      ~alpha_lanes ();
+
+  gain.first += factor + (mul_high (gain.first, factor) << 3);
+  gain.chroma += factor + (mul_high (gain.chroma, factor) << 3);
+  return gain;
+}
+
+__kernel void
+warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2 siting,
+    __global const ClsWarpTile *restrict tiles, __global const ClsWarpTable *restrict tables,
+    __global const ushort *restrict bits, int bits_start, int bits_stride,
+    __global const ClsGain *restrict gains, int camera, DST_FRAME (out), DST_FRAME (aside),
+    int2 size)
+{
+  const ClsJob job = jobs[get_group_id (0)];
+  const bool gained = GAINS && (VIGNETTE || gains[camera].active);
+  const Gain gain = load_gain (gains + camera);
+
+  FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
+    const int left = BLOCK_WIDTH == CLS_TILE ? 0 : (uint) x % CLS_TILE, top = (uint) y % CLS_TILE;
+    __global const ClsWarpTile *tile =
+        tiles + ((job.kind >> CLS_WARP_KIND_BITS) + (uint) (x - job.x) / CLS_TILE);
+    Block block = black_block ();
+
+    if (!(job.kind & CLS_WARP_BLACK)) {
+      FOR_RUNS (r)
+        block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
+      if (gained)
+        block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);
+    }
+    if (job.kind & CLS_WARP_EDGES) {
+      const uint2 seen = load_bits (bits + bits_start, bits_stride, x, y);
+
+      FOR_RUNS (r)
+        block.run[r] = lanes_set (seen, r) ? block.run[r] : black_run (r);
+    }
+    if (job.kind & CLS_WARP_ASIDE)
+      store_block (PASS_FRAME (aside), size, x, y, block);
+    else
+      store_block (PASS_FRAME (out), size, x, y, block);
+  }
+}

@@ -1,0 +1,30 @@
+/* The tiles of the canvas that one camera of a rig sees, and where each lies in its picture. */
+#pragma once
+
+#include "blend/tiles.h"
+
+typedef struct {
+  gint column, row;
+  guint16 seen[CLS_TILE]; /* a bit for each pixel; those past the canvas's edge are set */
+  float depth;            /* how far within the camera's picture the tile is */
+} ClsCoveredTile;
+
+typedef struct {
+  guint camera;
+  GArray *tiles;  /* of ClsCoveredTile, row by row */
+  GArray *warps;  /* a ClsWarpTile for each */
+  GArray *tables; /* of ClsWarpTable */
+  float depth;    /* the greatest */
+  gboolean shrinks, has_vignette;
+  float factors[3]; /* the rig's exposure and white balance */
+} ClsCoverage;
+
+#define CLS_COVERED(coverage, i) (&g_array_index ((coverage)->tiles, ClsCoveredTile, i))
+
+/* Any thread may call this. @input is the camera's stream. */
+ClsCoverage *cls_coverage_new (
+    const ClsContext *context, const ClsLayout *layout, guint camera, const ClsVideo *input);
+void cls_coverage_free (ClsCoverage *self);
+
+/* The factor that undoes the vignetting at a pixel of the camera. */
+float cls_coverage_vignette (const ClsCoverage *self, const ClsLayout *layout, double x, double y);

@@ -1,0 +1,178 @@
+#include "blend/field.h"
+
+#include "blend/nearest.h"
+
+#include <math.h>
+
+#define FAR (2.0F * CLS_MAX_SIDE)
+#define BITS(self, side, column, y) \
+  ((self)->bits[(side) * (self)->bits_plane + (gsize) (y) * (self)->tiles->columns + (column)])
+#define FOR_CAMERAS(set, camera)                                 \
+  for (guint camera = 0; (camera) < CLS_MAX_CAMERAS; (camera)++) \
+    if ((set) >> (camera) &1)
+
+static void
+paint (ClsField *self, guint side, const ClsCoverage *coverage)
+{
+  for (guint i = 0; i < coverage->tiles->len; i++) {
+    const ClsCoveredTile *tile = CLS_COVERED (coverage, i);
+
+    for (gint v = 0; v < CLS_TILE; v++)
+      BITS (self, side, tile->column, tile->row * CLS_TILE + v) |= tile->seen[v];
+  }
+}
+
+static void
+mark_tiles (ClsField *self)
+{
+  for (gint y = 0; y < self->tiles->rows * CLS_TILE; y++) {
+    for (gint column = 0; column < self->tiles->columns; column++) {
+      const guint a = BITS (self, 0, column, y), b = BITS (self, 1, column, y);
+
+      CLS_MARK (self->tiles, column, y / CLS_TILE) |=
+          (a & ~b ? CLS_SEEN_BY_A : 0) | (b & ~a ? CLS_SEEN_BY_B : 0) |
+          (a & b ? CLS_SEEN_BY_BOTH : 0) | ((a | b) != G_MAXUINT16 ? CLS_SEEN_BY_NONE : 0);
+    }
+  }
+}
+
+/* Offers the pixels that one side alone sees. Only the ends of a row's runs can be nearest to a
+ * corner. */
+static void
+offer_exclusive (const ClsField *self, guint side, ClsNearest *nearest)
+{
+  CLS_FOR_TILES (self->tiles, column, row) {
+    const guint8 mark = CLS_MARK (self->tiles, column, row), own = CLS_SEEN_BY_A << side;
+
+    for (gint v = 0; mark & own && v < CLS_TILE; v += mark == own ? CLS_TILE - 1 : 1) {
+      const gint y = row * CLS_TILE + v;
+      const guint only = BITS (self, side, column, y) & ~(guint) BITS (self, !side, column, y);
+
+      if (only) {
+        cls_nearest_offer (nearest, column, row,
+            (float) (column * CLS_TILE + g_bit_nth_lsf (only, -1)), (float) y, 0);
+        cls_nearest_offer (nearest, column, row,
+            (float) (column * CLS_TILE + g_bit_nth_msf (only, CLS_TILE)), (float) y, 0);
+      }
+    }
+  }
+}
+
+static gboolean
+has_exclusive (const ClsField *self, guint side, const ClsCoverage *coverage)
+{
+  for (guint i = 0; i < coverage->tiles->len; i++)
+    if (CLS_MARK (self->tiles, CLS_COVERED (coverage, i)->column, CLS_COVERED (coverage, i)->row) &
+        CLS_SEEN_BY_A << side)
+      return TRUE;
+  return FALSE;
+}
+
+/* A camera that lies wholly within the other side still gets its middle. */
+static void
+offer_middle (const ClsCoverage *coverage, ClsNearest *nearest)
+{
+  for (guint i = 0; i < coverage->tiles->len; i++) {
+    const ClsCoveredTile *tile = CLS_COVERED (coverage, i);
+
+    if (2 * tile->depth >= coverage->depth)
+      cls_nearest_offer (nearest, tile->column, tile->row, ((float) tile->column + 0.5F) * CLS_TILE,
+          ((float) tile->row + 0.5F) * CLS_TILE, 0);
+  }
+}
+
+static void
+find_distances (ClsField *self, ClsCoverage *const *coverages, const guint32 sides[2])
+{
+  g_autoptr (ClsNearest) a = cls_nearest_new (self->tiles, self->wraps);
+  g_autoptr (ClsNearest) b = cls_nearest_new (self->tiles, self->wraps);
+  gboolean b_has_exclusive = FALSE;
+
+  offer_exclusive (self, 0, a);
+  offer_exclusive (self, 1, b);
+  FOR_CAMERAS (sides[1], camera) {
+    if (has_exclusive (self, 1, coverages[camera]))
+      b_has_exclusive = TRUE;
+    else
+      offer_middle (coverages[camera], b);
+  }
+  FOR_CAMERAS (sides[0], camera)
+    if (b_has_exclusive && !has_exclusive (self, 0, coverages[camera]))
+      offer_middle (coverages[camera], a);
+  cls_nearest_spread (a);
+  cls_nearest_spread (b);
+
+  for (gsize i = 0; i < (gsize) a->columns * a->rows; i++)
+    self->corners[i].s[0] =
+        (MIN (cls_near_distance (&b->at[i]), FAR) - MIN (cls_near_distance (&a->at[i]), 2 * FAR)) /
+        2;
+}
+
+ClsField *
+cls_field_new (const ClsCanvas *canvas, ClsCoverage *const *coverages, const guint32 sides[2])
+{
+  ClsField *self = g_new (ClsField, 1);
+  ClsTiles *tiles = cls_tiles_new ((gint) canvas->width, (gint) canvas->height);
+
+  self->tiles = tiles;
+  self->wraps = canvas->wraps;
+  self->bits_plane = (gsize) tiles->columns * tiles->rows * CLS_TILE;
+  self->bits = g_new0 (guint16, 2 * self->bits_plane);
+  self->corners = g_new0 (cl_float2, (gsize) (tiles->columns + 1) * (tiles->rows + 1));
+  for (guint side = 0; side < 2; side++)
+    FOR_CAMERAS (sides[side], camera)
+      paint (self, side, coverages[camera]);
+  mark_tiles (self);
+  if (sides[0])
+    find_distances (self, coverages, sides);
+  return self;
+}
+
+void
+cls_field_free (ClsField *self)
+{
+  cls_tiles_free (self->tiles);
+  g_free (self->bits);
+  g_free (self->corners);
+  g_free (self);
+}
+
+gboolean
+cls_field_holds (const ClsField *self, float *x, float y)
+{
+  const float width = (float) self->tiles->width;
+
+  if (self->wraps)
+    *x -= width * floorf (*x / width);
+  return *x >= 0 && *x < width && y >= 0 && y < (float) self->tiles->height;
+}
+
+gboolean
+cls_field_both_see (const ClsField *self, float x, float y)
+{
+  if (!cls_field_holds (self, &x, y))
+    return FALSE;
+
+  const gint column = (gint) x / CLS_TILE;
+
+  return (BITS (self, 0, column, (gint) y) & BITS (self, 1, column, (gint) y)) >>
+             (gint) x % CLS_TILE &
+         1;
+}
+
+float
+cls_field_distance (const ClsField *self, float x, float y)
+{
+  cls_field_holds (self, &x, y);
+  x = CLAMP (x / CLS_TILE, 0, (float) self->tiles->columns);
+  y = CLAMP (y / CLS_TILE, 0, (float) self->tiles->rows);
+
+  const gint column = MIN ((gint) x, self->tiles->columns - 1),
+             row = MIN ((gint) y, self->tiles->rows - 1);
+  const cl_float2 *top = CLS_CORNER (self, column, row),
+                  *bottom = CLS_CORNER (self, column, row + 1);
+  const float u = x - (float) column, v = y - (float) row;
+
+  return (top[0].s[0] * (1 - u) + top[1].s[0] * u) * (1 - v) +
+         (bottom[0].s[0] * (1 - u) + bottom[1].s[0] * u) * v;
+}

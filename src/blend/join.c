@@ -1,0 +1,200 @@
+#include "blend/join.h"
+
+#include "blend/bands.h"
+
+struct ClsJoin {
+  const ClsContext *context;
+  ClsJoinInfo info;
+  cl_mem path, bits, field;
+  ClsSeam *seam;   /* NULL where it is straight */
+  ClsBands *bands; /* NULL where nothing needs a difference */
+  gboolean primed;
+  ClsJobs compared, merged, drawn;
+  ClsKernel *differ, *merge, *view;
+};
+
+#define SEAM_ARGS(self) \
+  CLS_VALUE ((self)->info), CLS_MEM ((self)->path), CLS_MEM ((self)->bits), CLS_MEM ((self)->field)
+
+void
+cls_join_shape_clear (ClsJoinShape *shape)
+{
+  cls_tiles_free (shape->compared);
+  cls_tiles_free (shape->corrected);
+  cls_tiles_free (shape->merged);
+  cls_seam_cells_clear (&shape->cells);
+  cls_mem_release (shape->bits);
+  cls_mem_release (shape->field);
+}
+
+static gboolean
+share_mem (cl_mem *to, cl_mem from, GError **error)
+{
+  if (from && !CLS_CALL (error, clRetainMemObject, from))
+    return FALSE;
+  *to = from;
+  return TRUE;
+}
+
+static gboolean
+plan_seam (ClsJoin *self, const ClsJoinShape *shape, GError **error)
+{
+  const ClsContext *context = self->context;
+
+  if (shape->cells.reach == 0)
+    return TRUE;
+  self->info.seam_rows = (gint) shape->cells.rows->len;
+  self->info.cell_scale = 1.0F / (float) shape->cells.cell;
+  /* One more, for the interpolation at the last row. */
+  return (self->path = cls_device_alloc (
+              context->device, (self->info.seam_rows + 1) * sizeof (cl_float), NULL, error)) &&
+         (self->seam = cls_seam_new (context, &shape->cells,
+              self->info.wraps ? (gint) context->video.width : 0, self->path, error));
+}
+
+static gboolean
+plan_bands (ClsJoin *self, const ClsJoinShape *shape, GError **error)
+{
+  const ClsContext *context = self->context;
+  const ClsBandsParams params = {.window = self->info.window,
+      .wraps = self->info.wraps,
+      .levels = shape->levels,
+      .planes = 1 << CLS_PLANE_DIFFERENCE | (self->seam != NULL) << CLS_PLANE_MASK |
+                context->video.format->has_alpha << CLS_PLANE_WEIGHT,
+      .compared = shape->compared,
+      .corrected = shape->corrected};
+
+  if (cls_rect_is_empty (self->info.window) ||
+      (shape->levels == 1 && context->params.debug_view == CLS_VIEW_RESULT))
+    return TRUE;
+  return (self->bands = cls_bands_new (context, &params, error)) &&
+         (self->differ = cls_context_kernel (context, CLS_PROGRAM_DIFFER, "differ", NULL, error)) &&
+         cls_jobs_init (&self->compared, context, CLS_PROGRAM_DIFFER, shape->compared, error);
+}
+
+static gboolean
+plan_view (ClsJoin *self, GError **error)
+{
+  const ClsContext *context = self->context;
+
+  if (context->params.debug_view == CLS_VIEW_RESULT || !self->bands)
+    return TRUE;
+
+  g_autoptr (ClsTiles) tiles =
+      cls_tiles_new ((gint) context->video.width, (gint) context->video.height);
+
+  cls_tiles_mark (tiles, self->info.window, 1);
+  return (self->view = cls_context_kernel (context, CLS_PROGRAM_VIEW, "view", NULL, error)) &&
+         cls_jobs_init (&self->drawn, context, CLS_PROGRAM_VIEW, tiles, error);
+}
+
+ClsJoin *
+cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **error)
+{
+  ClsJoin *self = g_new0 (ClsJoin, 1);
+
+  self->context = context;
+  self->info = shape->info;
+  self->info.fade = context->params.feather ? 1.0F / (float) context->params.feather : 1e4F;
+
+  if (!(share_mem (&self->bits, shape->bits, error) &&
+          share_mem (&self->field, shape->field, error) && plan_seam (self, shape, error) &&
+          plan_bands (self, shape, error) && plan_view (self, error) &&
+          (self->merge = cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge", NULL, error)) &&
+          cls_jobs_init (&self->merged, context, CLS_PROGRAM_MERGE, shape->merged, error)))
+    g_clear_pointer (&self, cls_join_free);
+  return self;
+}
+
+void
+cls_join_free (ClsJoin *self)
+{
+  if (!self)
+    return;
+  cls_seam_free (self->seam);
+  cls_bands_free (self->bands);
+  cls_jobs_clear (&self->compared);
+  cls_jobs_clear (&self->merged);
+  cls_jobs_clear (&self->drawn);
+  g_clear_pointer (&self->differ, cls_kernel_free);
+  g_clear_pointer (&self->merge, cls_kernel_free);
+  g_clear_pointer (&self->view, cls_kernel_free);
+  cls_mem_release (self->path);
+  cls_mem_release (self->bits);
+  cls_mem_release (self->field);
+  g_free (self);
+}
+
+static gboolean
+differ (
+    ClsJoin *self, const ClsJobs *jobs, const ClsPictures *pictures, gboolean blank, GError **error)
+{
+  ClsStep step = self->bands->steps[0];
+
+  if (blank)
+    step.planes = CLS_ALL_PLANES;
+  return CLS_RUN_JOBS (self->context, self->differ, jobs, error,
+      CLS_PICTURES (self->context, pictures), SEAM_ARGS (self), CLS_MEM (self->bands->first),
+      CLS_VALUE (step), CLS_INT (blank));
+}
+
+/* Computes, once, the masks and weights that no frame changes. */
+static gboolean
+prime (ClsJoin *self, const ClsPictures *pictures, GError **error)
+{
+  const ClsRect window = self->info.window;
+  g_autoptr (ClsTiles) tiles = cls_tiles_new (window.x1 - window.x0, window.y1 - window.y0);
+  g_auto (ClsJobs) all = {0};
+
+  cls_tiles_mark (tiles, (ClsRect){0, 0, tiles->width, tiles->height}, 1);
+  self->primed = cls_jobs_init (&all, self->context, CLS_PROGRAM_DIFFER, tiles, error) &&
+                 differ (self, &all, pictures, TRUE, error) && cls_bands_prime (self->bands, error);
+  return self->primed;
+}
+
+gboolean
+cls_join_run (ClsJoin *self, const ClsPictures *pictures, ClsFrame *output, GError **error)
+{
+  const ClsContext *context = self->context;
+  ClsBands *bands = self->bands;
+  const ClsStep step = bands ? bands->steps[0] : (ClsStep){0};
+
+  return (!bands || self->primed || prime (self, pictures, error)) &&
+         (!self->seam || cls_seam_run (self->seam, pictures, error)) &&
+         (!bands || (differ (self, &self->compared, pictures, FALSE, error) &&
+                        cls_bands_run (bands, error))) &&
+         CLS_RUN_JOBS (context, self->merge, &self->merged, error, CLS_PICTURES (context, pictures),
+             SEAM_ARGS (self), CLS_MEM (bands ? bands->levels : NULL), CLS_VALUE (step),
+             CLS_FRAME (output), CLS_SIZE (output->video));
+}
+
+gboolean
+cls_join_draw (ClsJoin *self, const ClsPictures *pictures, const ClsFrame *result, ClsFrame *output,
+    GError **error)
+{
+  const ClsContext *context = self->context;
+
+  if (!self->view)
+    return TRUE;
+
+  const guint level = context->params.debug_view == CLS_VIEW_DIFFERENCE
+                          ? 0
+                          : MIN (context->params.debug_level, self->bands->n_steps);
+  const cl_float4 line = cls_context_codes (
+      context, 1, cls_context_channels (context) == 1 && !cls_context_has_chroma (context), 1);
+  const cl_float line_width = MAX (2, (float) context->video.height / 360);
+
+  return CLS_RUN_JOBS (context, self->view, &self->drawn, error, CLS_FRAME (result),
+      CLS_VALUE (pictures->places[0].seen), CLS_VALUE (pictures->places[1].seen), SEAM_ARGS (self),
+      CLS_MEM (self->bands->first), CLS_MEM (self->bands->levels),
+      CLS_VALUE (self->bands->steps[level]), CLS_INT (context->params.debug_view), CLS_INT (level),
+      CLS_VALUE (line), CLS_VALUE (line_width), CLS_FRAME (output), CLS_SIZE (output->video));
+}
+
+const ClsFrame *
+cls_frame_readable (ClsFrame *frame, ClsFrame *spare, GError **error)
+{
+  if (frame->storage == CLS_STORAGE_BUFFER)
+    return frame;
+  return cls_frame_copy (frame, spare, error) ? spare : NULL;
+}

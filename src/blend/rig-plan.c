@@ -1,0 +1,300 @@
+/* Warped cameras. They are put into groups that do not touch each other. The first group is warped
+ * into the output, and each later one is joined to what is there. */
+#include "blend/exposure.h"
+#include "blend/plan.h"
+#include "blend/rig-join.h"
+#include "blend/warp.h"
+
+/* Interpolation needs two chroma samples each way. */
+#define LEAST_SIDE 4
+
+typedef struct {
+  guint32 cameras;
+  cl_mem bits;
+  gint bits_start; /* of the group's own bitmap */
+  ClsJoin *join;
+} Group;
+
+typedef struct {
+  ClsPlan base;
+  const ClsContext *context;
+  ClsLayout *layout;
+  const ClsCanvas *canvas;
+  ClsVideo inputs[CLS_MAX_CAMERAS];        /* by camera, as all below */
+  ClsCoverage *coverages[CLS_MAX_CAMERAS]; /* NULL for one without caps */
+  ClsWarp *warps[CLS_MAX_CAMERAS];
+  guint32 neighbours[CLS_MAX_CAMERAS];
+  ClsExposure *exposure;
+  ClsFrame *aside; /* picture B */
+  ClsFrame *spare; /* picture A, in image storage */
+  Group groups[CLS_MAX_CAMERAS];
+  guint n_groups;
+} RigPlan;
+
+static void
+clear_groups (RigPlan *self)
+{
+  for (guint g = 0; g < self->n_groups; g++) {
+    cls_mem_release (self->groups[g].bits);
+    cls_join_free (self->groups[g].join);
+    self->groups[g] = (Group){0};
+  }
+  self->n_groups = 0;
+}
+
+/* Each camera goes into the first group that holds none of its neighbours. */
+static void
+form_groups (RigPlan *self, guint32 present)
+{
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
+    guint g = 0;
+
+    if (!(present >> self->canvas->inputs[camera] & 1) || self->coverages[camera]->tiles->len == 0)
+      continue;
+    while (self->groups[g].cameras & self->neighbours[camera])
+      g++;
+    self->groups[g].cameras |= 1U << camera;
+    self->n_groups = MAX (self->n_groups, g + 1);
+  }
+}
+
+static gboolean
+plan_join (RigPlan *self, Group *group, ClsField *field, ClsTiles **fates, GError **error)
+{
+  const ClsContext *context = self->context;
+  const gsize corners = (gsize) (field->tiles->columns + 1) * (field->tiles->rows + 1);
+  g_auto (ClsJoinShape) shape = {0};
+
+  *fates = cls_rig_join_shape (context, field, &shape);
+  if (!(shape.field = cls_device_alloc (
+            context->device, corners * sizeof (cl_float2), field->corners, error)) ||
+      !CLS_CALL (error, clRetainMemObject, group->bits))
+    return FALSE;
+  shape.bits = group->bits;
+  group->join = cls_join_new (context, &shape, error);
+  return group->join != NULL;
+}
+
+/* Plans group @g, after all later ones. @needed has the tiles that must hold its result when it is
+ * done, and gets those that must hold the earlier groups'. */
+static gboolean
+plan_group (RigPlan *self, guint g, ClsTiles *needed, GError **error)
+{
+  Group *group = &self->groups[g];
+  guint32 sides[2] = {0, group->cameras};
+
+  for (guint earlier = 0; earlier < g; earlier++)
+    sides[0] |= self->groups[earlier].cameras;
+
+  g_autoptr (ClsField) field = cls_field_new (self->canvas, self->coverages, sides);
+  g_autoptr (ClsTiles) kinds = cls_tiles_new (needed->width, needed->height);
+  g_autoptr (ClsTiles) fates = NULL;
+  const ClsTiles *blank = g == 0 ? needed : NULL;
+
+  group->bits_start = (gint) field->bits_plane;
+  if (!(group->bits = cls_device_alloc (
+            self->context->device, 2 * field->bits_plane * sizeof (guint16), field->bits, error)) ||
+      (g > 0 && !plan_join (self, group, field, &fates, error)))
+    return FALSE;
+
+  CLS_FOR_TILES (needed, column, row) {
+    const guint8 seen = CLS_MARK (field->tiles, column, row);
+    const ClsFate fate = fates                  ? CLS_MARK (fates, column, row)
+                         : seen & CLS_SEEN_BY_B ? CLS_FATE_REPLACED
+                                                : CLS_FATE_KEPT;
+    guint8 *need = &CLS_MARK (needed, column, row);
+
+    if (fate == CLS_FATE_JOINED) {
+      CLS_MARK (kinds, column, row) = 1 + CLS_WARP_ASIDE;
+      *need = seen & (CLS_SEEN_BY_A | CLS_SEEN_BY_BOTH) ? 1 + CLS_WARP_BLACK : 0;
+    } else if (fate == CLS_FATE_REPLACED && *need) {
+      CLS_MARK (kinds, column, row) = 1 + (seen & CLS_SEEN_BY_NONE ? CLS_WARP_EDGES : 0);
+      *need = 0;
+    }
+  }
+
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
+    if (group->cameras >> camera & 1 &&
+        !cls_warp_choose (self->warps[camera], kinds, g_steal_pointer (&blank), error))
+      return FALSE;
+  return TRUE;
+}
+
+/* With no camera to warp, a join of nothing makes the canvas black. */
+static gboolean
+plan_darkness (RigPlan *self, ClsTiles *canvas, GError **error)
+{
+  g_auto (ClsJoinShape)
+      shape = {.levels = 1, .merged = cls_tiles_new (canvas->width, canvas->height)};
+
+  cls_tiles_mark (shape.merged, (ClsRect){0, 0, canvas->width, canvas->height}, 1);
+  self->n_groups = 1;
+  self->groups[0].join = cls_join_new (self->context, &shape, error);
+  return self->groups[0].join != NULL;
+}
+
+static gboolean
+show (ClsPlan *plan, guint32 present, GError **error)
+{
+  RigPlan *self = (RigPlan *) plan;
+  g_autoptr (ClsTiles) needed =
+      cls_tiles_new ((gint) self->canvas->width, (gint) self->canvas->height);
+
+  clear_groups (self);
+  form_groups (self, present);
+  if (self->n_groups == 0)
+    return plan_darkness (self, needed, error);
+
+  /* What is still needed when the first group is planned is seen by no camera. */
+  cls_tiles_mark (needed, (ClsRect){0, 0, needed->width, needed->height}, 1 + CLS_WARP_BLACK);
+  for (guint g = self->n_groups; g-- > 0;)
+    if (!plan_group (self, g, needed, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+run (ClsPlan *plan, const ClsFrame *const *inputs, ClsFrame *output, GError **error)
+{
+  RigPlan *self = (RigPlan *) plan;
+  const ClsPlace whole = cls_place_whole (&output->video);
+  ClsPictures pictures = {{NULL, self->aside}, {whole, whole}};
+  const ClsFrame *frames[CLS_MAX_CAMERAS];
+  ClsPlace places[CLS_MAX_CAMERAS];
+
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
+    frames[camera] = inputs[self->canvas->inputs[camera]];
+    places[camera] = cls_place_whole (&self->inputs[camera]);
+  }
+  if (self->exposure && !cls_exposure_run (self->exposure, frames, places, error))
+    return FALSE;
+
+  for (const Group *group = self->groups; group < self->groups + self->n_groups; group++) {
+    for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
+      if (group->cameras >> camera & 1 &&
+          !cls_warp_run (self->warps[camera], frames[camera], group->bits, group->bits_start,
+              output, self->aside, error))
+        return FALSE;
+    if (group->join && !((pictures.frames[0] = cls_frame_readable (output, self->spare, error)) &&
+                           cls_join_run (group->join, &pictures, output, error)))
+      return FALSE;
+  }
+
+  for (guint g = 1; self->context->params.debug_view != CLS_VIEW_RESULT && g < self->n_groups;
+       g++) {
+    const ClsFrame *result = cls_frame_readable (output, self->spare, error);
+
+    if (!result || !cls_join_draw (self->groups[g].join, &pictures, result, output, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+free_plan (ClsPlan *plan)
+{
+  RigPlan *self = (RigPlan *) plan;
+
+  clear_groups (self);
+  for (guint camera = 0; camera < CLS_MAX_CAMERAS; camera++) {
+    cls_warp_free (self->warps[camera]);
+    cls_coverage_free (self->coverages[camera]);
+  }
+  cls_exposure_free (self->exposure);
+  g_clear_pointer (&self->aside, cls_frame_free);
+  g_clear_pointer (&self->spare, cls_frame_free);
+  cls_layout_unref (self->layout);
+  g_free (self);
+}
+
+static void
+cover (gpointer slot, gpointer plan)
+{
+  RigPlan *self = plan;
+  const guint camera = (ClsCoverage **) slot - self->coverages;
+
+  self->coverages[camera] =
+      cls_coverage_new (self->context, self->layout, camera, &self->inputs[camera]);
+}
+
+static gboolean
+cover_cameras (RigPlan *self, GError **error)
+{
+  GThreadPool *pool = g_thread_pool_new (cover, self, (gint) g_get_num_processors (), FALSE, error);
+  gboolean ok = pool != NULL;
+
+  for (guint camera = 0; ok && camera < self->canvas->n_cameras; camera++)
+    ok = !self->inputs[camera].format || g_thread_pool_push (pool, &self->coverages[camera], error);
+  if (pool)
+    g_thread_pool_free (pool, FALSE, TRUE);
+  return ok;
+}
+
+/* Cameras are neighbours when they share a tile. */
+static void
+find_neighbours (RigPlan *self)
+{
+  const gsize columns = CLS_DIV_UP (self->canvas->width, CLS_TILE);
+  g_autofree guint32 *cameras =
+      g_new0 (guint32, columns * CLS_DIV_UP (self->canvas->height, CLS_TILE));
+
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
+    for (guint i = 0; self->coverages[camera] && i < self->coverages[camera]->tiles->len; i++) {
+      const ClsCoveredTile *tile = CLS_COVERED (self->coverages[camera], i);
+      guint32 *here = &cameras[tile->row * columns + tile->column];
+
+      /* Groups are formed in the cameras' order, so the earlier ones are all that matter. */
+      self->neighbours[camera] |= *here;
+      *here |= 1U << camera;
+    }
+  }
+}
+
+static gboolean
+plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
+{
+  const ClsContext *context = self->context;
+  g_auto (ClsProbes) probes = {0};
+
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
+    const ClsVideo *input = &inputs[self->canvas->inputs[camera]];
+
+    if (input->format && MIN (input->width, input->height) < LEAST_SIDE)
+      return cls_fail (error, CLS_ERROR_SETTINGS,
+          "sink_%u is too small to warp (%ux%u): use at least %d px a side",
+          self->canvas->inputs[camera], input->width, input->height, LEAST_SIDE);
+    self->inputs[camera] = *input;
+  }
+  if (!(self->aside = cls_frame_new (context->device, &context->video, context->storage, error)) ||
+      (context->storage == CLS_STORAGE_IMAGE && !(self->spare = cls_frame_new (context->device,
+                                                      &context->video, context->storage, error))) ||
+      !cover_cameras (self, error))
+    return FALSE;
+
+  find_neighbours (self);
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
+    if (self->coverages[camera] &&
+        !(self->warps[camera] = cls_warp_new (context, self->coverages[camera], error)))
+      return FALSE;
+  if (!context->params.exposure)
+    return TRUE;
+  cls_probes_init_rig (&probes, self->layout, self->coverages);
+  self->exposure = cls_exposure_new (context, &probes, error);
+  return self->exposure != NULL;
+}
+
+ClsPlan *
+cls_rig_plan_new (
+    const ClsContext *context, ClsLayout *layout, const ClsVideo *inputs, GError **error)
+{
+  RigPlan *self = g_new0 (RigPlan, 1);
+
+  self->base = (ClsPlan){show, run, free_plan};
+  self->context = context;
+  self->layout = cls_layout_ref (layout);
+  self->canvas = cls_layout_canvas (layout);
+  if (plan_cameras (self, inputs, error))
+    return &self->base;
+  free_plan (&self->base);
+  return NULL;
+}

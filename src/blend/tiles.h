@@ -1,0 +1,73 @@
+/* Maps with a byte for each tile of a picture, and the lists of jobs that are made from them. */
+#pragma once
+
+#include "blend/context.h"
+
+#define CLS_DIV_UP(n, by) (((n) + (by) -1) / (by))
+
+typedef struct {
+  gint width, height; /* of the picture */
+  gint tile_width, tile_height;
+  gint columns, rows;
+  guint8 *marks; /* 0 is a tile without work */
+} ClsTiles;
+
+/* Unmarked tiles of CLS_TILE pixels a side. */
+ClsTiles *cls_tiles_new (gint width, gint height);
+ClsTiles *cls_tiles_new_shaped (gint width, gint height, gint tile_width, gint tile_height);
+void cls_tiles_free (ClsTiles *tiles);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsTiles, cls_tiles_free)
+
+#define CLS_MARK(tiles, column, row) ((tiles)->marks[(gsize) (row) * (tiles)->columns + (column)])
+#define CLS_FOR_TILES(tiles, column, row)            \
+  for (gint row = 0; (row) < (tiles)->rows; (row)++) \
+    for (gint column = 0; (column) < (tiles)->columns; (column)++)
+
+/* A tile's pixels within the picture. */
+ClsRect cls_tiles_rect (const ClsTiles *tiles, gint column, gint row);
+/* Adds @mark to every tile that touches @rect. */
+void cls_tiles_mark (ClsTiles *tiles, ClsRect rect, guint8 mark);
+/* Of the marked tiles; empty where there is none. */
+ClsRect cls_tiles_bounds (const ClsTiles *tiles);
+
+/* How one map's picture lies on another's: its pixel (x, y) is the other's
+ * (origin_x + x * scale_x, origin_y + y * scale_y). */
+typedef struct {
+  gint origin_x, origin_y;
+  double scale_x, scale_y; /* 0 counts as 1 */
+  gint margin_x, margin_y; /* in the other's pixels */
+  gboolean wraps;
+} ClsTileView;
+
+/* Sets to 1 each tile of @to that lies within the margin of a marked tile of @from. */
+void cls_tiles_mark_near (ClsTiles *to, const ClsTiles *from, const ClsTileView *view);
+
+ClsRect cls_rect_intersect (ClsRect a, ClsRect b);
+gboolean cls_rect_is_empty (ClsRect rect);
+
+typedef struct {
+  cl_mem mem;
+  guint count;
+} ClsJobs;
+
+/* The most tiles for one job, when a work-item covers @item_area of a tile's width times height. */
+gint cls_jobs_span (const ClsContext *context, gint tile_width, gint tile_height, guint item_area);
+
+/* Appends a ClsJob for each stretch of equal marks. Its kind is the mark less 1. */
+void cls_jobs_append (
+    GArray *jobs, const ClsContext *context, const ClsTiles *tiles, guint item_area);
+gboolean cls_jobs_upload (ClsJobs *self, const ClsContext *context, GArray *jobs, GError **error);
+/* Both at once, for a program whose work-items compute blocks. */
+gboolean cls_jobs_init (ClsJobs *self, const ClsContext *context, ClsProgram program,
+    const ClsTiles *tiles, GError **error);
+void cls_jobs_clear (ClsJobs *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClsJobs, cls_jobs_clear)
+
+/* The pixels of a block. */
+guint cls_jobs_block_area (const ClsContext *context, ClsProgram program);
+
+/* Launches a kernel whose first parameter is the jobs. Without jobs it does nothing. */
+ClsRange cls_jobs_range (const ClsJobs *self, const ClsContext *context, const ClsKernel *kernel);
+#define CLS_RUN_JOBS(context, kernel, jobs, error, ...)                                         \
+  ((jobs)->count == 0 || CLS_RUN (kernel, (ClsRange[]){cls_jobs_range (jobs, context, kernel)}, \
+                             error, CLS_MEM ((jobs)->mem), __VA_ARGS__))

@@ -1,0 +1,454 @@
+/* The blend of two aligned pictures, with a straight seam. */
+#include "blend-reference.h"
+#include "blend-support.h"
+
+#include <math.h>
+
+#define RANDOM(low, high) g_test_rand_int_range (low, (high) + 1)
+
+static Grid *
+window_of (const TestPicture *picture, guint c, gint left, gint width)
+{
+  Grid *grid = grid_new (width, (gint) cls_video_component_height (&picture->video, c));
+
+  for (gint y = 0; y < grid->height; y++)
+    for (gint x = 0; x < width; x++)
+      GRID (grid, x, y) = test_picture_get (picture, c, left + x, y);
+  return grid;
+}
+
+/* The largest distance of a component from the textbook's blend, and from the inputs outside the
+ * window. */
+static double
+distance_from_textbook (
+    const TestPicture *out, TestPicture *const *in, guint c, gint overlap, ClsBlendParams params)
+{
+  const ClsFormat *format = out->video.format;
+  const gint sub = c && format->model == CLS_MODEL_YUV, width = (overlap + sub) >> sub;
+  const gint left = ((gint) in[0]->video.width - overlap) >> sub;
+  g_autofree Grid *a = window_of (in[0], c, left, width), *b = window_of (in[1], c, 0, width);
+  g_autofree Grid *mask = grid_new (width, a->height);
+  const gint seam = overlap / 2;
+  double worst = 0;
+
+  for (gint i = 0; i < width * a->height; i++) {
+    const gint first = i % width << sub;
+
+    mask->at[i] = params.feather
+                      ? CLAMP (0.5 + (seam - first - (sub ? 1 : 0.5)) / params.feather, 0, 1)
+                      : first < seam;
+  }
+
+  g_autofree Grid *blend = grid_blend (a, b, mask, params.levels - sub);
+
+  FOR_SAMPLES (out, c, x, y) {
+    const gint u = (gint) x - left;
+    const double code = test_picture_get (out, c, x, y);
+
+    if (u < 0 || u >= width)
+      g_assert_cmpuint (
+          code, ==, u < 0 ? test_picture_get (in[0], c, x, y) : test_picture_get (in[1], c, u, y));
+    else
+      worst = MAX (worst, fabs (code - CLAMP (GRID (blend, u, y), 0, (1 << format->bits) - 1)));
+  }
+  return worst;
+}
+
+static double
+check_textbook (TestPicture *const *in, gint overlap, ClsBlendParams params, ClsStorage storage)
+{
+  g_autoptr (TestBlend) blend =
+      test_blend_new_pair (test_pair (in[0], in[1], overlap), in, params, storage);
+  const TestPicture *out = test_blend_run (blend, in, 2);
+  const ClsFormat *format = out->video.format;
+  /* Chroma has no textbook result where its grids are half a sample apart. */
+  const guint components =
+      format->model == CLS_MODEL_GRAY ||
+              (format->model == CLS_MODEL_YUV && (in[0]->video.width - overlap) % 2)
+          ? 1
+          : 3;
+  double worst = 0;
+
+  g_test_message ("%s %ux%u, overlap %d, %u levels, feather %u", format->name, out->video.width,
+      out->video.height, overlap, params.levels, params.feather);
+  for (guint c = 0; c < components; c++) {
+    const double distance = distance_from_textbook (out, in, c, overlap, params);
+
+    worst = MAX (worst, distance);
+  }
+  g_assert_cmpfloat (worst, <=, 1);
+  return worst;
+}
+
+static void
+check_random (const char *format, guint rounds, ClsStorage storage)
+{
+  for (guint round = 0; round < (test_small () ? 2 : rounds); round++) {
+    const gint most = test_small () ? 24
+                      : round % 3   ? 300
+                                    : 20,
+               overlap = RANDOM (1, most), height = RANDOM (1, test_small () ? 12 : 90);
+    const ClsVideo videos[2] = {test_video (format, overlap + RANDOM (0, 40), height),
+        test_video (format, overlap + RANDOM (0, 40), height)};
+    g_autoptr (TestPicture) left = test_picture_new_random (&videos[0]),
+                            right = test_picture_new_random (&videos[1]);
+    ClsBlendParams params = STRAIGHT (test_small () ? 4 : 1 + round % 7);
+
+    params.feather = round % 4 == 3 ? RANDOM (1, overlap) : 0;
+    check_textbook ((TestPicture *[]){left, right, NULL}, overlap, params, storage);
+  }
+}
+
+static void
+test_noise_matches_the_textbook (ClsStorage storage)
+{
+  check_random ("NV12", 60, storage);
+}
+
+static void
+test_other_formats_match_the_textbook (void)
+{
+  static const char *const formats[] = {"GRAY8", "I420_10LE", "YUY2", "xRGB"};
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    check_random (formats[i], 21, CLS_STORAGE_BUFFER);
+}
+
+static void
+test_photographs_match_the_textbook (void)
+{
+  g_autofree char *first = test_data_path ("photos/kayak/kayak_02.jpg"),
+                  *second = test_data_path ("photos/kayak/kayak_01.jpg");
+
+  if (!first || !second || test_small ())
+    return;
+
+  g_autoptr (TestPicture) left = test_picture_load (first, "NV12"),
+                          right = test_picture_load (second, "NV12");
+
+  for (guint levels = 1; levels <= 7; levels++)
+    g_test_message ("%.3f codes off", check_textbook ((TestPicture *[]){left, right, NULL}, 700,
+                                          STRAIGHT (levels), CLS_STORAGE_BUFFER));
+}
+
+/* The right part of @whole from column @from on. On an odd column its chroma is the nearest. */
+static TestPicture *
+right_part (const TestPicture *whole, guint from)
+{
+  ClsVideo video = whole->video;
+
+  video.width -= from;
+
+  TestPicture *part = test_picture_new (&video);
+
+  for (guint c = 0; c < test_picture_components (whole); c++)
+    FOR_SAMPLES (part, c, x, y)
+      test_picture_set (part, c, x, y,
+          test_picture_get (
+              whole, c, x + (c && video.format->model == CLS_MODEL_YUV ? from / 2 : from), y));
+  return part;
+}
+
+static void
+check_split (const char *format, guint rounds, ClsStorage storage)
+{
+  for (guint round = 0; round < (test_small () ? 1 : rounds); round++) {
+    const gint width = RANDOM (2, test_small () ? 70
+                                  : round % 4   ? 700
+                                                : 30),
+               from = RANDOM (0, width - 1), end = RANDOM (MAX (from, 1), width);
+    const ClsVideo video = test_video (format, width, RANDOM (1, test_small () ? 12 : 130));
+    g_autoptr (TestPicture) whole =
+        round % 2 ? test_picture_new_random (&video) : test_picture_new_scene (&video);
+    g_autoptr (TestPicture) left = test_picture_crop (whole, 0, 0, end, video.height),
+                            right = right_part (whole, from);
+    TestPicture *in[] = {left, right, NULL};
+    g_autoptr (TestBlend) blend =
+        test_blend_new_pair (test_pair (left, right, end - from), in, DEFAULTS, storage);
+
+    g_test_message (
+        "%s %dx%u, right from %d, left up to %d", format, width, video.height, from, end);
+    for (guint frame = 0; frame < 2; frame++) {
+      const TestPicture *out = test_blend_run (blend, in, 2);
+
+      if (video.format->model != CLS_MODEL_YUV || from % 2 == 0)
+        test_picture_assert_near (out, whole, 0);
+      FOR_SAMPLES (out, 0, x, y)
+        g_assert_cmpuint (test_picture_get (out, 0, x, y), ==, test_picture_get (whole, 0, x, y));
+    }
+  }
+}
+
+static void
+test_a_split_picture_comes_back (ClsStorage storage)
+{
+  check_split ("NV12", 60, storage);
+}
+
+static void
+test_a_split_picture_comes_back_in_other_formats (void)
+{
+  check_split ("P010_10LE", 12, CLS_STORAGE_BUFFER);
+  check_split ("BGRA", 12, CLS_STORAGE_BUFFER);
+}
+
+/* With U = x and V = 2y in half pixels, resampled chroma lies on the same ramps. */
+static void
+test_chroma_at_an_odd_offset_is_resampled (void)
+{
+  const ClsVideo video = test_video ("NV12", 41, 20);
+  g_autoptr (TestPicture) left = test_picture_new_flat (&video, 100, 0),
+                          right = test_picture_new_flat (&video, 100, 0);
+  TestPicture *in[] = {left, right, NULL};
+  ClsPair pair = test_pair (left, right, 0);
+
+  FOR_SAMPLES (right, 1, x, y) {
+    test_picture_set (right, 1, x, y, 4 * (41 + 2 * x) / 2);
+    test_picture_set (right, 2, x, y, 4 * (3 + 2 * y));
+  }
+  pair.inputs[1].ypos = 3;
+
+  g_autoptr (TestBlend) blend = test_blend_new_pair (pair, in, STRAIGHT (1), CLS_STORAGE_BUFFER);
+  const TestPicture *out = test_blend_run (blend, in, 2);
+
+  for (guint y = 2; y < 11; y++) {
+    for (guint x = 21; x < 41; x++) {
+      g_assert_cmpuint (test_picture_get (out, 1, x, y), ==, 4 * x);
+      g_assert_cmpuint (test_picture_get (out, 2, x, y), ==, 8 * y);
+    }
+  }
+}
+
+static void
+test_no_step_at_the_edges_of_the_window (void)
+{
+  for (gint overlap = 4; overlap < (test_small () ? 30 : 900); overlap += overlap / 3 + 1) {
+    const ClsVideo video = test_video ("NV12", overlap + 20, test_small () ? 8 : 64);
+    g_autoptr (TestPicture) left = test_picture_new_flat (&video, 100, 100),
+                            right = test_picture_new_flat (&video, 140, 140);
+    TestPicture *in[] = {left, right, NULL};
+    ClsPair pair = test_pair (left, right, overlap);
+
+    pair.inputs[1].ypos = overlap % 2 * 6;
+
+    g_autoptr (TestBlend) blend = test_blend_new_pair (pair, in, STRAIGHT (0), CLS_STORAGE_BUFFER);
+    const TestPicture *out = test_blend_run (blend, in, 2);
+
+    for (guint y = 6; y < video.height; y++) {
+      g_assert_cmpuint (test_picture_get (out, 0, 20, y), ==, 100);
+      g_assert_cmpuint (test_picture_get (out, 0, 19 + overlap, y), ==, 140);
+      g_assert_cmpuint (test_picture_get (out, 1, 10, y / 2), ==, 100);
+      g_assert_cmpuint (test_picture_get (out, 1, (19 + overlap) / 2, y / 2), ==, 140);
+    }
+    if (overlap >= 96)
+      g_assert_cmpuint (test_picture_largest_step (out, 0, FALSE), <=, 2);
+  }
+}
+
+static void
+test_a_ten_bit_step_blends_without_banding (void)
+{
+  const ClsVideo video = test_video ("P010_10LE", 400, 4);
+  g_autoptr (TestPicture) left = test_picture_new_flat (&video, 500, 512),
+                          right = test_picture_new_flat (&video, 560, 512);
+  TestPicture *in[] = {left, right, NULL};
+  g_autoptr (TestBlend) blend = test_blend_new_pair (test_pair (left, right, 384), in,
+      (ClsBlendParams){.seam = CLS_SEAM_STRAIGHT}, CLS_STORAGE_BUFFER);
+
+  g_assert_cmpuint (test_picture_largest_step (test_blend_run (blend, in, 2), 0, FALSE), ==, 1);
+}
+
+static guint
+expected_at (const ClsPair *pair, TestPicture *const *in, gint x, gint y)
+{
+  gint codes[2];
+
+  for (guint i = 0; i < 2; i++) {
+    const ClsPairInput *input = &pair->inputs[i];
+    const gint column = x - pair->merge_x + input->merge_x, row = y - input->ypos;
+    const gboolean shown = in[i] && column >= input->valid_x &&
+                           column < input->valid_x + input->valid_width && row >= 0 &&
+                           row < input->height &&
+                           (i ? x >= pair->merge_x : x < pair->merge_x + pair->overlap);
+
+    codes[i] = shown ? (gint) test_picture_get (in[i], 0, column, row) : -1;
+  }
+
+  const gint owner = x >= pair->merge_x + pair->overlap / 2;
+
+  return codes[owner] >= 0 ? codes[owner] : codes[!owner] >= 0 ? codes[!owner] : 16;
+}
+
+static void
+test_each_pixel_comes_from_its_place (ClsStorage storage)
+{
+  for (guint round = 0; round < (test_small () ? 3 : 80); round++) {
+    const gint overlap = RANDOM (0, 30);
+    const ClsVideo videos[2] = {test_video ("NV12", overlap + RANDOM (12, 60), RANDOM (1, 40)),
+        test_video ("NV12", overlap + RANDOM (12, 60), RANDOM (9, 40))};
+    g_autoptr (TestPicture) left = test_picture_new_random (&videos[0]),
+                            right = test_picture_new_random (&videos[1]);
+    ClsPair pair = test_pair (left, right, overlap);
+
+    for (guint i = 0; i < 2; i++) {
+      ClsPairInput *input = &pair.inputs[i];
+
+      input->valid_x = RANDOM (0, 5);
+      input->valid_width = input->width - input->valid_x - RANDOM (0, 5);
+      input->merge_x = input->valid_x + RANDOM (0, input->valid_width - overlap);
+      input->ypos = RANDOM (-8, 20);
+    }
+    pair.merge_x = RANDOM (1, 70);
+    pair.width = round % 2 * RANDOM (1, 160);
+    pair.height = round % 2 * RANDOM (1, 70);
+    TEST_OK (cls_pair_resolve (&pair, &error));
+
+    g_autoptr (TestBlend) blend =
+        test_blend_new_pair (pair, (TestPicture *[]){left, right, NULL}, STRAIGHT (1), storage);
+
+    for (guint present = 4; present-- > 0;) {
+      TestPicture *in[] = {present & 1 ? left : NULL, present & 2 ? right : NULL};
+      const TestPicture *out = test_blend_run (blend, in, 2);
+
+      FOR_SAMPLES (out, 0, x, y)
+        g_assert_cmpuint (
+            test_picture_get (out, 0, x, y), ==, expected_at (&pair, in, (gint) x, (gint) y));
+    }
+  }
+}
+
+static guint
+ramp (guint component, guint x, guint y, gconstpointer data)
+{
+  return component ? 128 : 20 + 2 * (x + GPOINTER_TO_UINT (data));
+}
+
+static void
+test_a_window_of_another_width_is_resampled (ClsStorage storage)
+{
+  const ClsVideo video = test_video ("NV12", 70, 6);
+  g_autoptr (TestPicture) left = test_picture_new (&video), right = test_picture_new (&video);
+  TestPicture *in[] = {left, right, NULL};
+
+  test_picture_paint (left, ramp, NULL);
+  test_picture_paint (right, ramp, GUINT_TO_POINTER (40));
+  for (guint round = 0; round < 4; round++) {
+    ClsPair pair = test_pair (left, right, 30);
+
+    pair.merge_width = round % 2 ? 53 : 11;
+    pair.scale_mode = round / 2 ? CLS_SCALE_GLOBAL : CLS_SCALE_LOCAL;
+
+    g_autoptr (TestBlend) blend = test_blend_new_pair (pair, in, STRAIGHT (2), storage);
+    const TestPicture *out = test_blend_run (blend, in, 2);
+
+    g_assert_cmpuint (out->video.width, ==, 80 + pair.merge_width);
+    FOR_SAMPLES (out, 0, x, y) {
+      const gboolean in_window = x >= 40 && x < 40U + pair.merge_width;
+      const double from = round / 2   ? (x + 0.5) * 110 / out->video.width - 0.5
+                          : in_window ? 39.5 + (x - 39.5) * 30 / pair.merge_width
+                          : x < 40    ? x
+                                      : x + 30 - pair.merge_width;
+
+      g_assert_cmpfloat_with_epsilon (test_picture_get (out, 0, x, y),
+          20 + 2 * CLAMP (from, 0, 109), round / 2 || in_window ? 0.6 : 0.01);
+      g_assert_cmpuint (test_picture_get (out, 1, x / 2, y / 2), ==, 128);
+    }
+  }
+}
+
+static void
+test_a_transparent_pixel_is_not_seen (void)
+{
+  const ClsVideo video = test_video ("BGRA", 48, 12);
+  g_autoptr (TestPicture) left = test_picture_new_flat (&video, 90, 90),
+                          right = test_picture_new_flat (&video, 90, 90);
+  TestPicture *in[] = {left, right, NULL};
+  ClsPair pair = test_pair (left, right, 40);
+
+  /* A hole of another colour in each picture's own half of the window, and one in both. */
+  for (guint c = 0; c < 4; c++) {
+    test_picture_set (left, c, 20, 3, c == 3 ? 0 : 250);
+    test_picture_set (right, c, 30, 4, c == 3 ? 0 : 250);
+    test_picture_set (left, c, 30, 8, 0);
+    test_picture_set (right, c, 22, 8, 0);
+  }
+  pair.height = 14;
+
+  g_autoptr (TestBlend) blend = test_blend_new_pair (pair, in, DEFAULTS, CLS_STORAGE_BUFFER);
+  const TestPicture *out = test_blend_run (blend, in, 2);
+
+  FOR_SAMPLES (out, 0, x, y) {
+    const gboolean seen = y < 12 && !(x == 30 && y == 8);
+
+    g_assert_cmpuint (test_picture_get (out, 3, x, y), ==, seen ? 255 : 0);
+    if (seen)
+      g_assert_cmpuint (test_picture_get (out, 0, x, y), ==, 90);
+  }
+}
+
+static void
+test_debug_views_show_the_pyramid (ClsStorage storage)
+{
+  const ClsVideo video = test_video ("NV12", 44, 10);
+  g_autoptr (TestPicture) left = test_picture_new_scene (&video),
+                          right = test_picture_new_scene (&video);
+  TestPicture *in[] = {left, right, NULL};
+  g_autofree Grid *mask = grid_new (40, 10), *difference = window_of (left, 0, 4, 40);
+
+  for (gint i = 0; i < 400; i++) {
+    mask->at[i] = i % 40 < 20;
+    difference->at[i] -= test_picture_get (right, 0, i % 40, i / 40);
+  }
+
+  g_autofree Grid *mask_1 = grid_reduce (mask), *level_1 = grid_reduce (difference),
+                  *level_2 = grid_reduce (level_1);
+  g_autofree Grid *low = grid_expand (level_2, 20, 5);
+
+  for (ClsDebugView view = CLS_VIEW_SEAM; view <= CLS_VIEW_BAND; view++) {
+    const ClsBlendParams params = {.levels = 3, .debug_view = view, .debug_level = 1};
+    g_autoptr (TestBlend) blend =
+        test_blend_new_pair (test_pair (left, right, 40), in, params, storage);
+    const TestPicture *out = test_blend_run (blend, in, 2);
+
+    FOR_SAMPLES (out, 0, x, y) {
+      const gint u = (gint) x - 4;
+      const guint code = test_picture_get (out, 0, x, y);
+
+      if (u < 0)
+        g_assert_cmpuint (code, ==, test_picture_get (left, 0, x, y));
+      else if (view == CLS_VIEW_SEAM)
+        g_assert_true ((test_picture_get (out, 2, x / 2, y / 2) > 200) == (u >= 18 && u < 22));
+      else if (u < 40)
+        g_assert_cmpfloat_with_epsilon (code,
+            view == CLS_VIEW_DIFFERENCE ? 16 + fabs (GRID (difference, u, y))
+            : view == CLS_VIEW_MASK
+                ? 16 + 219 * GRID (mask_1, u / 2, y / 2)
+                : 125.5 + GRID (level_1, u / 2, y / 2) - GRID (low, u / 2, y / 2),
+            0.51);
+    }
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  test_init (&argc, &argv);
+  test_add_storages ("/pair/noise-matches-the-textbook", test_noise_matches_the_textbook);
+  g_test_add_func ("/pair/other-formats-match-the-textbook", test_other_formats_match_the_textbook);
+  g_test_add_func ("/pair/photographs-match-the-textbook", test_photographs_match_the_textbook);
+  test_add_storages ("/pair/a-split-picture-comes-back", test_a_split_picture_comes_back);
+  g_test_add_func ("/pair/a-split-picture-comes-back-in-other-formats",
+      test_a_split_picture_comes_back_in_other_formats);
+  g_test_add_func (
+      "/pair/chroma-at-an-odd-offset-is-resampled", test_chroma_at_an_odd_offset_is_resampled);
+  g_test_add_func (
+      "/pair/no-step-at-the-edges-of-the-window", test_no_step_at_the_edges_of_the_window);
+  g_test_add_func (
+      "/pair/a-ten-bit-step-blends-without-banding", test_a_ten_bit_step_blends_without_banding);
+  test_add_storages ("/pair/each-pixel-comes-from-its-place", test_each_pixel_comes_from_its_place);
+  test_add_storages (
+      "/pair/a-window-of-another-width-is-resampled", test_a_window_of_another_width_is_resampled);
+  g_test_add_func ("/pair/a-transparent-pixel-is-not-seen", test_a_transparent_pixel_is_not_seen);
+  test_add_storages ("/pair/debug-views-show-the-pyramid", test_debug_views_show_the_pyramid);
+  return test_run ();
+}
