@@ -13,23 +13,25 @@ typedef int16 Ints;
 
 #include "disparity_match.h"
 
+/* TO_COSTS takes a column's sum, or the difference of two. */
 #if WIDE
 typedef uint Cost;
 typedef uint16 Costs;
 typedef uint8 HalfCosts;
-#define TO_COSTS convert_uint16
+#define TO_COSTS(v) as_uint16 (convert_int16 (as_short16 (v)))
 #define NO_COST 0xfffffu
 #else
 typedef ushort Cost;
 typedef ushort16 Costs;
 typedef ushort8 HalfCosts;
-#define TO_COSTS
+#define TO_COSTS(v) (v)
 #define NO_COST ((Cost) 0xffff)
 #endif
 
 #define RUN 16 /* pixels that are searched and decided together */
 #define LANES ((Costs) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-#define EACH_VECTOR(v) _Pragma ("unroll") for (int v = 0; v < VECTORS; v++)
+
+typedef ushort16 ColumnSums[VECTORS];
 
 typedef struct __attribute__ ((packed, may_alias)) {
   short16 v;
@@ -45,10 +47,9 @@ typedef struct {
   Line left, right, texture;
 } Row;
 
-/* The costs of a pixel's candidates start at index 16, with room for a neighbour at each end. */
 typedef union {
-  Costs vectors[VECTORS + 2];
-  Cost at[16 * (VECTORS + 2)];
+  Costs vectors[VECTORS];
+  Cost at[16 * VECTORS];
 } Candidates;
 
 typedef union {
@@ -72,41 +73,37 @@ load_row (Row *row, __global const uchar *maps, DisparityJob job, int y, int spa
 }
 
 INLINE ushort16
-differences (const Row *row, int column, int v)
+differences (const Row *row, size_t column, size_t v)
 {
   const short16 difference =
       row->left.at[column] - ((const Unaligned *) &row->right.at[column + 16 * v])->v;
 
-  return as_ushort16 (difference < (short) 0 ? -difference : difference);
+  return as_ushort16 (MOST (difference, -difference));
 }
 
-INLINE Costs
-step_down (
-    __global ushort16 *restrict sums, const Row *entering, const Row *leaving, int column, int v)
+INLINE ushort16
+step_down (__global ColumnSums *sums, const Row *entering, const Row *leaving, size_t column, int v)
 {
-  __global ushort16 *sum = &sums[column * VECTORS + v];
-
-  *sum += differences (entering, column, v) - differences (leaving, column, v);
-  return TO_COSTS (*sum);
+  return sums[column][v] += differences (entering, column, v) - differences (leaving, column, v);
 }
 
 INLINE Cost
 least_lane (Costs costs)
 {
-  HalfCosts least = LESSER (costs.lo, costs.hi);
+  HalfCosts least = LEAST (costs.lo, costs.hi);
 
-  least = LESSER (least, least.s45674567);
-  least = LESSER (least, least.s23232323);
-  return LESSER (least, least.s11111111).s0;
+  least = LEAST (least, least.s45674567);
+  least = LEAST (least, least.s23232323);
+  return LEAST (least, least.s11111111).s0;
 }
 
 INLINE Cost
 least_cost (const Candidates *candidates)
 {
-  Costs least = candidates->vectors[1];
+  Costs least = candidates->vectors[0];
 
-  EACH_VECTOR (v)
-  least = LESSER (least, candidates->vectors[1 + v]);
+  UNROLLED (v, VECTORS)
+    least = LEAST (least, candidates->vectors[v]);
   return least_lane (least);
 }
 
@@ -115,11 +112,10 @@ first_with_cost (const Candidates *candidates, Cost cost)
 {
   Costs index = NO_COST;
 
-  EACH_VECTOR (v)
-  {
+  UNROLLED (v, VECTORS) {
     const int from_end = VECTORS - 1 - v;
 
-    index = candidates->vectors[1 + from_end] == cost ? LANES + (Cost) (16 * from_end) : index;
+    index = candidates->vectors[from_end] == cost ? LANES + (Cost) (16 * from_end) : index;
   }
   return least_lane (index);
 }
@@ -130,117 +126,130 @@ drop_missing_candidates (Candidates *run, DisparityJob job, int x)
   if (FIRST_CANDIDATE (job, x) == 0 && LAST_CANDIDATE (job, x + RUN - 1) == job.disparities - 1)
     return;
   for (int i = 0; i < RUN; i++) {
-    const Cost first = LESSER (FIRST_CANDIDATE (job, x + i), job.disparities);
-    const Cost end = GREATER (LAST_CANDIDATE (job, x + i) + 1, 0);
+    const Cost first = LEAST (FIRST_CANDIDATE (job, x + i), job.disparities);
+    const Cost end = MOST (LAST_CANDIDATE (job, x + i) + 1, 0);
 
     for (int v = 0; v < VECTORS; v++) {
       const Costs index = LANES + (Cost) (16 * v);
 
-      run[i].vectors[1 + v] = index < first || index >= end ? NO_COST : run[i].vectors[1 + v];
+      run[i].vectors[v] = index < first || index >= end ? NO_COST : run[i].vectors[v];
     }
   }
 }
 
 /* Each loop is over the whole run, so that no vector load waits for the scalar stores before it. */
 INLINE Search
-search (Candidates *run)
+search (Candidates *run, Ints texture)
 {
   PerPixel index, cost, before, after, rival;
 
-  for (int i = 0; i < RUN; i++) {
+  for (int i = 0; i < RUN; i++)
     cost.at[i] = least_cost (&run[i]);
+  for (int i = 0; i < RUN; i++)
     index.at[i] = first_with_cost (&run[i], cost.at[i]);
-  }
   for (int i = 0; i < RUN; i++) {
-    Cost *best = &run[i].at[16 + index.at[i]];
+    const int best = index.at[i];
+    Cost *at = run[i].at, *previous = &at[MOST (best - 1, 0)];
+    Cost *next = &at[LEAST (best + 1, 16 * VECTORS - 1)];
 
-    before.at[i] = best[-1];
-    after.at[i] = best[1];
-    best[-1] = best[0] = best[1] = NO_COST;
+    before.at[i] = *previous;
+    after.at[i] = *next;
+    *previous = at[best] = *next = NO_COST;
   }
   for (int i = 0; i < RUN; i++)
     rival.at[i] = least_cost (&run[i]);
   return (Search){TO_INTS (index.all), TO_INTS (cost.all), TO_INTS (before.all),
-      TO_INTS (after.all), TO_INTS (rival.all), 0};
+      TO_INTS (after.all), TO_INTS (rival.all), texture};
 }
 
+/* What a work-item carries from row to row. Column -1 of both sums is zero. */
+typedef struct {
+  __global const uchar *maps; /* from the tile's first column */
+  int left, right, span;      /* its pixels, and how many columns their blocks cover */
+  __global ColumnSums *sums;
+  short *texture_sums;
+} Tile;
+
+INLINE void
+add_texture (Tile tile, const Row *row, short sign)
+{
+  for (int i = 0; i * 16 < tile.span; i++)
+    ((Unaligned *) tile.texture_sums)[i].v += sign * row->texture.vectors[i];
+}
+
+INLINE void
+add_row (Tile tile, DisparityJob job, int y)
+{
+  Row row;
+
+  load_row (&row, tile.maps, job, y, tile.span);
+  add_texture (tile, &row, 1);
+  for (int column = 0; column < tile.span; column++)
+    UNROLLED (v, VECTORS)
+      tile.sums[column][v] += differences (&row, column, v);
+}
+
+INLINE void
+match_row (Tile tile, DST (output), DisparityJob job, int y)
+{
+  const long reach = job.block - 1;
+  const Costs padding =
+      LANES + (Cost) (16 * (VECTORS - 1)) >= (Cost) job.disparities ? (Costs) NO_COST : (Costs) 0;
+  Row entering, leaving;
+  Costs costs[VECTORS] = {0};
+  int texture = 0;
+
+  load_row (&entering, tile.maps, job, y + job.block / 2, tile.span);
+  load_row (&leaving, tile.maps, job, y - job.block / 2 - 1, tile.span);
+  add_texture (tile, &entering, 1);
+  add_texture (tile, &leaving, -1);
+  for (int column = 0; column < reach; column++) {
+    UNROLLED (v, VECTORS)
+      costs[v] += TO_COSTS (step_down (tile.sums, &entering, &leaving, column, v));
+    texture += tile.texture_sums[column];
+  }
+
+  for (int x = tile.left; x < tile.right; x += RUN) {
+    Candidates run[RUN];
+    union {
+      Ints all;
+      int at[RUN];
+    } textures;
+
+    for (long i = 0, column = x - tile.left; i < RUN; i++, column++) {
+      UNROLLED (v, VECTORS) {
+        costs[v] += TO_COSTS (step_down (tile.sums, &entering, &leaving, column + reach, v) -
+                              tile.sums[column - 1][v]);
+        run[i].vectors[v] = v == VECTORS - 1 ? costs[v] | padding : costs[v];
+      }
+      texture += tile.texture_sums[column + reach] - tile.texture_sums[column - 1];
+      textures.at[i] = texture;
+    }
+    drop_missing_candidates (run, job, x);
+
+    const Ints values = decide (search (run, textures.all), job, x + TO_INTS (LANES), y);
+
+    store_values (PASS (output), job, x, y, convert_ushort16 (values));
+  }
+}
+
+/* @scratch has a block's width and a tile's of columns for each work-item. */
 __kernel void
 match (__global const uchar *restrict maps, DST (output), DisparityJob job,
     __global ushort16 *restrict scratch)
 {
-  const int left = get_global_id (0) * job.tile, top = get_global_id (1) * job.band;
-  const int right = LESSER (left + job.tile, job.width),
-            bottom = LESSER (top + job.band, job.height);
-  const int radius = job.block / 2, reach = job.block - 1;
-  const int span = (right - left + RUN - 1) / RUN * RUN + reach;
-  const Costs padding =
-      LANES + (Cost) (16 * (VECTORS - 1)) >= (Cost) job.disparities ? (Costs) NO_COST : (Costs) 0;
-  __global ushort16 *sums =
-      scratch +
-      (get_global_id (1) * get_global_size (0) + get_global_id (0)) * (job.tile + reach) * VECTORS;
-  Row entering, leaving;
-  Line texture_sums;
-  Candidates run[RUN];
+  const size_t item = get_global_id (1) * get_global_size (0) + get_global_id (0);
+  const int left = get_global_id (0) * job.tile, right = LEAST (left + job.tile, job.width);
+  const int top = get_global_id (1) * job.band, bottom = LEAST (top + job.band, job.height);
+  short texture_sums[16 + MAX_SPAN + 16] = {0};
+  const Tile tile = {maps + left, left, right, (right - left + RUN - 1) / RUN * RUN + job.block - 1,
+      (__global ColumnSums *) scratch + item * (job.tile + job.block) + 1, texture_sums + 16};
 
-  maps += left;
-  for (int i = 0; i < span * VECTORS; i++)
-    sums[i] = 0;
-  for (int i = 0; i * 16 < span; i++)
-    texture_sums.vectors[i] = 0;
-  for (int i = 0; i < RUN; i++)
-    run[i].vectors[0] = run[i].vectors[VECTORS + 1] = NO_COST;
-
-  for (int y = top - radius - 1; y < top + radius; y++) {
-    load_row (&entering, maps, job, y, span);
-    for (int column = 0; column < span; column++)
-      EACH_VECTOR (v)
-    sums[column * VECTORS + v] += differences (&entering, column, v);
-    for (int i = 0; i * 16 < span; i++)
-      texture_sums.vectors[i] += entering.texture.vectors[i];
-  }
-
-  for (int y = top; y < bottom; y++) {
-    Costs costs[VECTORS];
-    int texture = 0;
-
-    load_row (&entering, maps, job, y + radius, span);
-    load_row (&leaving, maps, job, y - radius - 1, span);
-    for (int i = 0; i * 16 < span; i++)
-      texture_sums.vectors[i] += entering.texture.vectors[i] - leaving.texture.vectors[i];
-
-    EACH_VECTOR (v)
-    costs[v] = 0;
-    for (int column = 0; column < reach; column++) {
-      EACH_VECTOR (v)
-      costs[v] += step_down (sums, &entering, &leaving, column, v);
-      texture += texture_sums.at[column];
-    }
-
-    for (int x = left; x < right; x += RUN) {
-      union {
-        Ints all;
-        int at[RUN];
-      } textures;
-
-      for (int i = 0; i < RUN; i++) {
-        const int column = x - left + i;
-
-        EACH_VECTOR (v)
-        {
-          costs[v] += step_down (sums, &entering, &leaving, column + reach, v);
-          run[i].vectors[1 + v] = v == VECTORS - 1 ? costs[v] | padding : costs[v];
-          costs[v] -= TO_COSTS (sums[column * VECTORS + v]);
-        }
-        textures.at[i] = texture += texture_sums.at[column + reach];
-        texture -= texture_sums.at[column];
-      }
-      drop_missing_candidates (run, job, x);
-
-      Search found = search (run);
-
-      found.texture = textures.all;
-      store_values (
-          PASS (output), job, x, y, convert_ushort16 (decide (found, job, x + TO_INTS (LANES), y)));
-    }
-  }
+  for (int column = -1; column < tile.span; column++)
+    UNROLLED (v, VECTORS)
+      tile.sums[column][v] = 0;
+  for (int y = top - job.block / 2 - 1; y < top + job.block / 2; y++)
+    add_row (tile, job, y);
+  for (int y = top; y < bottom; y++)
+    match_row (tile, PASS (output), job, y);
 }

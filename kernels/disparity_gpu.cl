@@ -20,19 +20,11 @@ typedef int Ints;
 #define ITEMS (QUADS * SEGMENTS)
 #define TILE (SEGMENT * SEGMENTS)
 #define PITCH (QUADS + 1) /* odd, so that neighbouring pixels use different banks */
-#define UNROLL _Pragma ("unroll")
 
 #define OFFSET 0x1p23f
 #define OFFSET_BITS 0x4b000000u
 #define COST_BITS 0x7fffffu
 #define MISSING 0x1p21f /* added to a candidate that does not exist; above every real cost */
-
-/* The four bytes of a word, each with the offset, which a difference cancels. */
-INLINE float4
-unpack (uint word)
-{
-  return as_float4 (((uint4) (word, word >> 8, word >> 16, word >> 24) & 0xffu) | OFFSET_BITS);
-}
 
 /* Where a work-item's part of a row starts, in the left and the right map. */
 typedef struct {
@@ -50,8 +42,9 @@ find_row (__global const uchar *maps, DisparityJob job, int x, int quad, int y)
 INLINE float16
 differences (Row row, int word)
 {
-  const float4 left = unpack (row.left[word]);
-  const float8 right = (float8) (unpack (row.right[word]), unpack (row.right[word + 1]));
+  const float4 left = convert_float4 (as_uchar4 (row.left[word]));
+  const float8 right = (float8) (convert_float4 (as_uchar4 (row.right[word])),
+      convert_float4 (as_uchar4 (row.right[word + 1])));
 
   return fabs ((float16) (left.s0 - right.s0123, left.s1 - right.s1234, left.s2 - right.s2345,
       left.s3 - right.s3456));
@@ -74,8 +67,7 @@ step_down (float4 *costs, Row entering, Row leaving, bool full)
 {
   float4 sum = 0;
 
-  UNROLL
-  for (int word = 0; word < (SEGMENT + BLOCK + 2) / 4; word++) {
+  UNROLLED (word, (SEGMENT + BLOCK + 2) / 4) {
     float16 change = differences (entering, word);
 
     if (full)
@@ -114,8 +106,7 @@ search (__local uint4 *candidates)
   uint first = UINT_MAX, second = UINT_MAX, third = UINT_MAX;
   Search s;
 
-  UNROLL
-  for (uint chunk = 0; chunk < VECTORS; chunk++) {
+  UNROLLED (chunk, VECTORS) {
     const uint key = least_of_chunk (candidates + 4 * chunk) << 8 | chunk;
 
     third = min (third, max (second, key));
@@ -126,9 +117,8 @@ search (__local uint4 *candidates)
   const int chunk = first & 0xff;
   uint4 keys = UINT_MAX;
 
-  UNROLL
-  for (uint quad = 0; quad < 4; quad++)
-    keys = min (keys, candidates[4 * chunk + quad] * 256 + (4 * quad + (uint4) (0, 1, 2, 3)));
+  UNROLLED (quad, 4)
+    keys = min (keys, candidates[4 * chunk + quad] * 256 + (4u * quad + (uint4) (0, 1, 2, 3)));
 
   const int lane = min (min (keys.s0, keys.s1), min (keys.s2, keys.s3)) & 0xff;
   const int other = clamp (lane < 8 ? chunk - 1 : chunk + 1, 0, VECTORS - 1);
@@ -155,8 +145,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
   const int bottom = min (top + job.band, job.height);
   float4 costs[SEGMENT];
 
-  UNROLL
-  for (int i = 0; i < SEGMENT; i++) {
+  UNROLLED (i, SEGMENT) {
     const int4 index = 4 * quad + (int4) (0, 1, 2, 3);
     const int x = left + segment + i;
 
@@ -169,8 +158,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
   for (int column = item; column < TILE + BLOCK - 1; column += ITEMS) {
     int sum = 0;
 
-    UNROLL
-    for (int i = 0; i < BLOCK; i++)
+    UNROLLED (i, BLOCK)
       sum += map_row (maps, job, MAP_TEXTURE, top - BLOCK / 2 - 1 + i)[column];
     texture_sums[column] = sum;
   }
@@ -189,8 +177,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
                               map_row (maps, job, MAP_TEXTURE, y_out)[column];
     step_down (costs, find_row (maps, job, segment, quad, y_in),
         find_row (maps, job, segment, quad, y_out), true);
-    UNROLL
-    for (int i = 0; i < SEGMENT; i++)
+    UNROLLED (i, SEGMENT)
       candidates[(segment + i) * PITCH + quad] = as_uint4 (costs[i]);
     barrier (CLK_LOCAL_MEM_FENCE);
 
@@ -198,8 +185,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
       Search found = search (candidates + i * PITCH);
 
       found.texture = 0;
-      UNROLL
-      for (int column = 0; column < BLOCK; column++)
+      UNROLLED (column, BLOCK)
         found.texture += texture_sums[i + column];
       ((__local ushort *) values)[i] = decide (found, job, left + i, y);
     }

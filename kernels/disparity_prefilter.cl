@@ -1,87 +1,101 @@
 /* One work-item writes 16 columns of a row of the maps, for one picture, and steps on by the
  * launch's width. Outside the picture, its edge is repeated. */
+#include "basics.h"
 #include "disparity_job.h"
 #include "plane.h"
 
 /* Luma keeps 12 bits, the most with which a Sobel sum fits a short. */
 #define FRACTION 4
+#define TO_LUMA(words, layout) \
+  (((words) << (ushort) (layout).shift & (ushort) (layout).mask) >> (ushort) (8 - FRACTION))
 
-INLINE ushort
-sample (SRC (picture), LumaLayout luma, int x, int y)
+typedef struct {
+  short16 luma, gradient;
+} Filtered;
+
+INLINE short
+luma_at (SRC (picture), LumaLayout layout, int x, int y)
 {
-  return luma.bytes == 1 ? load_u8 (PASS (picture), x, y) : load_u16 (PASS (picture), 2 * x, y);
-}
-
-static __attribute__ ((noinline)) ushort16
-samples_at_edge (SRC (picture), LumaLayout luma, int width, int x, int y)
-{
-  union {
-    ushort16 all;
-    ushort at[16];
-  } samples;
-
-  for (int i = 0; i < 16; i++)
-    samples.at[i] = sample (PASS (picture), luma, clamp (x + i, 0, width - 1), y);
-  return samples.all;
+  return layout.bytes == 1 ? load_u8 (PASS (picture), x, y) << FRACTION
+                           : TO_LUMA (load_u16 (PASS (picture), 2 * x, y), layout);
 }
 
 INLINE short16
-load_luma (SRC (picture), LumaLayout luma, int width, int x, int y)
+luma_from (SRC (picture), LumaLayout layout, int x, int y)
 {
-  ushort16 words;
+  if (layout.bytes == 1)
+    return convert_short16 (load16 (PASS (picture), x, y)) << (short) FRACTION;
 
-  if (x >= 0 && x + 16 <= width) {
-    if (luma.bytes == 1)
-      words = convert_ushort16 (load16 (PASS (picture), x, y));
-    else
-      words = (ushort16) (as_ushort8 (load16 (PASS (picture), 2 * x, y)),
-          as_ushort8 (load16 (PASS (picture), 2 * x + 16, y)));
-  } else if (x + 15 <= 0 || x >= width - 1) {
-    words = sample (PASS (picture), luma, x < 0 ? 0 : width - 1, y);
-  } else {
-    words = samples_at_edge (PASS (picture), luma, width, x, y);
-  }
-  return as_short16 (
-      (words << (ushort) luma.shift & (ushort) luma.mask) >> (ushort) (8 - FRACTION));
+  const ushort16 words = (ushort16) (as_ushort8 (load16 (PASS (picture), 2 * x, y)),
+      as_ushort8 (load16 (PASS (picture), 2 * x + 16, y)));
+
+  return as_short16 (TO_LUMA (words, layout));
 }
 
+/* @rows are the one above, the row itself, and the one below. */
+INLINE Filtered
+filter_inside (SRC (picture), LumaLayout layout, int x, int3 rows)
+{
+#define LUMA(dx, y) luma_from (PASS (picture), layout, x + (dx), y)
+#define STEP(y) (LUMA (1, y) - LUMA (-1, y))
+  return (Filtered){
+      LUMA (0, rows.s1), STEP (rows.s0) + STEP (rows.s1) * (short) 2 + STEP (rows.s2)};
+}
+
+INLINE Filtered
+filter_at_edge (SRC (picture), LumaLayout layout, int width, int x, int3 rows)
+{
+  short luma[18], smoothed[18];
+
+  if (x + 16 <= 0 || x >= width)
+    return (Filtered){luma_at (PASS (picture), layout, x < 0 ? 0 : width - 1, rows.s1), 0};
+
+  UNROLLED (i, 18) {
+    const int column = clamp (x - 1 + i, 0, width - 1);
+
+    luma[i] = luma_at (PASS (picture), layout, column, rows.s1);
+    smoothed[i] = luma_at (PASS (picture), layout, column, rows.s0) + 2 * luma[i] +
+                  luma_at (PASS (picture), layout, column, rows.s2);
+  }
+  return (Filtered){vload16 (0, luma + 1), vload16 (0, smoothed + 2) - vload16 (0, smoothed)};
+}
+
+/* Column 0 of @map and of @texture, which may be NULL, is the picture's @first_x. */
 INLINE void
-filter_row (SRC (picture), LumaLayout luma, DisparityJob job, int first_x, __global uchar *map,
-    __global uchar *texture)
+filter_row (SRC (picture), LumaLayout layout, DisparityJob job, int first_x, int columns,
+    __global uchar16 *map, __global uchar16 *texture)
 {
   const int y = get_global_id (1);
-  const int above = y > 0 ? y - 1 : y, below = y < job.height - 1 ? y + 1 : y;
+  const int3 rows = (int3) (y > 0 ? y - 1 : y, y, y < job.height - 1 ? y + 1 : y);
   const short16 cap = (short) job.cap;
 
-#define LUMA(dx, row) load_luma (PASS (picture), luma, job.width, first_x + column + (dx), row)
-#define STEP(row) (LUMA (1, row) - LUMA (-1, row))
-  for (int column = get_global_id (0) * 16; column < job.stride;
-       column += get_global_size (0) * 16) {
-    short16 gradient = STEP (above) + STEP (y) * (short) 2 + STEP (below);
+  for (int i = get_global_id (0); 16 * i < columns; i += get_global_size (0)) {
+    const int x = first_x + 16 * i;
+    const Filtered filtered = x > 0 && x + 16 < job.width
+                                  ? filter_inside (PASS (picture), layout, x, rows)
+                                  : filter_at_edge (PASS (picture), layout, job.width, x, rows);
+    const short16 rounded = (filtered.gradient + (short) (1 << (FRACTION - 1))) >> (short) FRACTION;
+    const short16 gradient = MOST (LEAST (rounded, cap), -cap);
 
-    gradient = (gradient + (short) (1 << (FRACTION - 1))) >> (short) FRACTION;
-    gradient = gradient > cap ? cap : gradient;
-    gradient = gradient < -cap ? -cap : gradient;
-    *(__global uchar16 *) (map + column) =
-        convert_uchar16 (job.sobel ? gradient + cap : LUMA (0, y) >> (short) FRACTION);
+    map[i] = convert_uchar16 (job.sobel ? gradient + cap : filtered.luma >> (short) FRACTION);
     if (texture)
-      *(__global uchar16 *) (texture + column) =
-          convert_uchar16 (gradient < (short) 0 ? -gradient : gradient);
+      texture[i] = convert_uchar16 (MOST (gradient, -gradient));
   }
 }
 
 __kernel void
-prefilter (SRC (left), SRC (right), __global uchar *maps, DisparityJob job)
+prefilter (SRC (left), SRC (right), __global uchar16 *maps, DisparityJob job)
 {
-  const size_t y = get_global_id (1), map_bytes = (size_t) job.stride * job.height;
-  __global uchar *row = maps + y * job.stride;
+  const size_t y = get_global_id (1), stride = job.stride / 16, map_size = stride * job.height;
+  const int radius = job.block / 2, columns = job.width + 2 * radius;
+  __global uchar16 *row = maps + y * stride;
 
   if (y >= job.height)
     return;
   if (get_global_id (2) == 0)
-    filter_row (PASS (left), job.left, job, -(job.block / 2), row + MAP_LEFT * map_bytes,
-        row + MAP_TEXTURE * map_bytes);
+    filter_row (PASS (left), job.left, job, -radius, columns, row + MAP_LEFT * map_size,
+        row + MAP_TEXTURE * map_size);
   else
-    filter_row (PASS (right), job.right, job, -(job.block / 2) - job.max_disparity,
-        row + MAP_RIGHT * map_bytes, 0);
+    filter_row (PASS (right), job.right, job, -radius - job.max_disparity,
+        columns + job.disparities - 1, row + MAP_RIGHT * map_size, 0);
 }

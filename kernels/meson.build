@@ -3,6 +3,7 @@ kernel_files = files(
   'bands.cl',
   'blend_types.h',
   'block.h',
+  'basics.h',
   'convert.cl',
   'differ.cl',
   'disparity_cpu.cl',

@@ -11,9 +11,9 @@
 #define CPU_MAX_TILE 256
 #define CPU_JOBS_PER_UNIT 8
 
-#define GPU_SEGMENT 16
-#define GPU_GROUP 64
-#define GPU_ITEMS_PER_UNIT 768
+/* The costs that a work-group hands over fit the 32 KiB of local memory that every device has. */
+#define GPU_GROUP_COSTS 4096
+#define GPU_MAX_GROUP_COSTS 7168
 
 struct ClsDisparity {
   DisparityJob job;
@@ -115,7 +115,7 @@ plan_cpu_matcher (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GEr
   plan_bands (self, (gint) device->compute_units * CPU_JOBS_PER_UNIT, 2 * job->block, 1);
 
   const gsize bytes = self->match_range.items[0] * self->match_range.items[1] *
-                      (job->tile + job->block - 1) * vectors * sizeof (cl_ushort16);
+                      (job->tile + job->block) * vectors * sizeof (cl_ushort16);
 
   self->column_sums = cls_device_alloc (device, bytes, NULL, error);
   return self->column_sums &&
@@ -130,14 +130,19 @@ static gboolean
 plan_gpu_matcher (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GError **error)
 {
   DisparityJob *job = &self->job;
-  const gint vectors = divide_up (job->disparities, LANES), quads = 4 * vectors;
-  const gint segment = GPU_SEGMENT;
-  const gint segments = MAX (GPU_GROUP / quads, 1), group = quads * segments;
+  const gint vectors = divide_up (job->disparities, LANES), candidates = LANES * vectors;
+  /* A work-item reads a block's width past its pixels, so under a wide block it takes more. */
+  const gboolean is_long = job->block > LANES && 2 * LANES * candidates <= GPU_MAX_GROUP_COSTS;
+  const gint segment = is_long ? 2 * LANES : LANES;
+  const gint segments = MAX (GPU_GROUP_COSTS / (segment * candidates), 1);
+  const gint group = segments * candidates / 4;
+  /* As many as have room for their registers at once. */
+  const gint items_per_unit = is_long ? 256 : 384;
   g_autofree char *options = g_strdup_printf (
       "-DVECTORS=%d -DBLOCK=%d -DSEGMENT=%d -DSEGMENTS=%d", vectors, job->block, segment, segments);
 
   job->tile = segment * segments;
-  plan_bands (self, (gint) device->compute_units * GPU_ITEMS_PER_UNIT / group, 1, group);
+  plan_bands (self, (gint) device->compute_units * items_per_unit / group, 1, group);
   if (!build_matcher (self, device,
           &(ClsProgramParams){.file = "disparity_gpu.cl", .options = options, .storage = storage},
           error))

@@ -1,0 +1,16 @@
+/* Small things that kernels of every kind use. */
+#ifndef BASICS_H
+#define BASICS_H
+
+#define UNROLLED(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+
+/* min() and max(), which CPU drivers do not always inline. */
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
+
+/* Everything is inlined, so it does not matter how wide vectors would be passed. */
+#ifdef __x86_64__
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
+#endif
