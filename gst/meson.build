@@ -1,4 +1,5 @@
 plugin_sources = files(
+  'gstcldisparity.c',
   'gstclsaggregator.c',
   'gstclsaggregatorpad.c',
   'gstclscaps.c',

@@ -2,6 +2,7 @@
 
 GST_DEBUG_CATEGORY (gst_cls_debug);
 
+GST_ELEMENT_REGISTER_DECLARE (cldisparity);
 GST_ELEMENT_REGISTER_DECLARE (cldownload);
 GST_ELEMENT_REGISTER_DECLARE (clupload);
 
@@ -12,6 +13,7 @@ plugin_init (GstPlugin *plugin)
   gboolean ok = TRUE;
 
   GST_DEBUG_CATEGORY_INIT (gst_cls_debug, "clstitch", 0, "OpenCL video stitching");
+  ok &= GST_ELEMENT_REGISTER (cldisparity, plugin);
   ok &= GST_ELEMENT_REGISTER (cldownload, plugin);
   ok &= GST_ELEMENT_REGISTER (clupload, plugin);
   return ok;

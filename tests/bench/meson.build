@@ -1,10 +1,12 @@
 # One file for each feature.
 bench_cases = files(
+  'disparity.c',
   'transfer.c',
 )
 
 # What calls the peers' libraries; it may be C++.
 bench_peers = files(
+  'disparity-peer.cpp',
 )
 
 bench_sources = bench_cases + files('clock.c', 'content.c', 'main.c', 'pipeline.c', 'source.c')

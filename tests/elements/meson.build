@@ -1,5 +1,6 @@
 # A test is one line: its name, and its files.
 element_tests = {
+  'cldisparity': files('cldisparity.c', '../core/disparity-reference.c'),
 }
 
 element_deps = [
@@ -21,3 +22,6 @@ foreach name, sources : element_tests
     args: '--seed=R02S00000001000000020000000300000004', env: element_env, depends: plugin,
     timeout: 300, suite: 'elements')
 endforeach
+
+test('cldisparity-accuracy', find_program('cldisparity-accuracy.py'), env: test_env, depends: plugin,
+  protocol: 'tap', timeout: 300, suite: 'peers')
