@@ -189,6 +189,26 @@ prepare (GstClsAggregator *self, GPtrArray *pads, gboolean timeout)
   return GST_FLOW_OK;
 }
 
+/* The parent class meets an input's new caps only when it has taken the frame's buffers. Left to
+ * itself, it would then hold that frame back until the next has come. */
+static GstFlowReturn
+make_frame (GstClsAggregator *self, GPtrArray *pads, gboolean timeout)
+{
+  GstClsAggregatorPrivate *priv = private_of (self);
+  gboolean started = priv->plan != NULL;
+
+  for (;;) {
+    GstFlowReturn flow = prepare (self, pads, timeout);
+
+    if (flow == GST_FLOW_OK)
+      flow = PARENT->aggregate (GST_AGGREGATOR (self), timeout);
+    if (flow != GST_AGGREGATOR_FLOW_NEED_DATA || !started ||
+        !gst_pad_check_reconfigure (GST_AGGREGATOR_SRC_PAD (self)))
+      return flow;
+    priv->renegotiate = TRUE;
+  }
+}
+
 static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
@@ -205,9 +225,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   GST_OBJECT_UNLOCK (self);
 
   if (!g_atomic_int_get (&priv->failed) && !gst_cls_sink_pads_only_repeat (pads))
-    flow = prepare (self, pads, timeout);
-  if (flow == GST_FLOW_OK)
-    flow = PARENT->aggregate (aggregator, timeout);
+    flow = make_frame (self, pads, timeout);
 
   for (guint i = 0; i < pads->len; i++)
     gst_cls_aggregator_pad_report (pads->pdata[i], GST_ELEMENT (self));

@@ -1,7 +1,9 @@
 plugin_sources = files(
+  'gstclblend.c',
   'gstcldisparity.c',
   'gstclsaggregator.c',
   'gstclsaggregatorpad.c',
+  'gstclsblendbase.c',
   'gstclscaps.c',
   'gstclscontext.c',
   'gstclsglue.c',
@@ -14,6 +16,7 @@ plugin_sources = files(
   'gstclssettings.c',
   'gstclssinkpads.c',
   'gstclsstream.c',
+  'gstclstitch.c',
   'gstclstransform.c',
   'gstcltransfer.c',
   'plugin.c',

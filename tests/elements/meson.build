@@ -1,6 +1,13 @@
 # A test is one line: its name, and its files.
 element_tests = {
+  'blend': files('blend.c', 'scene.c'),
+  'change': files('change.c', 'scene.c'),
   'cldisparity': files('cldisparity.c', '../core/disparity-reference.c'),
+  'live': files('live.c', 'scene.c'),
+  'negotiation': files('negotiation.c', 'scene.c'),
+  'stitch': files('stitch.c', 'scene.c'),
+  'storm': files('storm.c', 'scene.c'),
+  'timing': files('timing.c', 'scene.c'),
 }
 
 element_deps = [

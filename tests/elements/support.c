@@ -155,6 +155,12 @@ assert_no_complaint (GAsyncQueue *queue)
 }
 
 void
+test_pipeline_assert_no_error (TestPipeline *self)
+{
+  assert_no_complaint (self->ends);
+}
+
+void
 test_pipeline_free (TestPipeline *self)
 {
   g_clear_pointer (&self->sample, gst_sample_unref);

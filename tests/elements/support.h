@@ -61,6 +61,8 @@ TestPicture *test_pipeline_pull (TestPipeline *self);
 GstClockTime test_pipeline_pts (TestPipeline *self);
 const GstStructure *test_pipeline_caps (TestPipeline *self);
 
+void test_pipeline_assert_no_error (TestPipeline *self);
+
 /* Plays until EOS. */
 void test_pipeline_run (TestPipeline *self);
 
