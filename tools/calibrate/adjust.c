@@ -6,7 +6,7 @@
 
 /* Parallax and moving things are not noise that averages out, so however many matches there are,
  * they weigh against the priors as this many independent ones for each camera. */
-#define EVIDENCE_A_CAMERA 20
+#define EVIDENCE_A_CAMERA 12
 /* Units. Below this, errors tell nothing more. */
 #define NOISE_FLOOR 0.15
 #define ROUNDS 3
@@ -110,17 +110,24 @@ soften (double x_squared)
   return x_squared > 1e-9 ? sqrt (log1p (x_squared) / x_squared) : 1;
 }
 
+/* A prior that is probably right, but gives way to clear evidence. */
+static double
+lenient (double deviations)
+{
+  return deviations * soften (deviations * deviations / 4);
+}
+
 static void
 focal_priors (const ClsModelCamera *camera, double *priors)
 {
-  double focal = cls_model_camera_focal (camera), usual = 65, spread = 0.6;
+  double focal = cls_model_camera_focal (camera), usual = 68, spread = 0.4;
 
   if (camera->image.lens == CLS_PROJECTION_FISHEYE) {
     usual = camera->radius > 0 ? 190 : 130;
     spread = camera->radius > 0 ? 0.15 : 0.25;
   }
   priors[PRIOR_FOCAL] =
-      log (focal / cls_model_camera_focal_for (camera, camera->span, usual)) / spread;
+      lenient (log (focal / cls_model_camera_focal_for (camera, camera->span, usual)) / spread);
 
   /* EXIF is either close or plain wrong, so its pull fades with distance. */
   double hint = camera->input->fov_hint;
@@ -148,13 +155,14 @@ static void
 camera_priors (const Problem *problem, const ClsModelCamera *camera, guint index, double *priors)
 {
   const ClsImage *image = &camera->image;
-  double centre_spread = camera->span * (camera->radius > 0 ? 0.004 : 0.01);
+  double centre_spread = camera->span * (camera->radius > 0 ? 0.004 : 0.02);
 
   memset (priors, 0, N_PRIORS * sizeof *priors);
   focal_priors (camera, priors);
   priors[PRIOR_A] = image->a / 0.01;
-  priors[PRIOR_B] = image->b / (image->lens == CLS_PROJECTION_FISHEYE ? 0.03 : 0.005);
-  priors[PRIOR_B] *= 2 * soften (priors[PRIOR_B] * priors[PRIOR_B]);
+  /* Ordinary lenses are corrected, or bulge; hardly any is a pincushion. */
+  priors[PRIOR_B] =
+      lenient (image->lens == CLS_PROJECTION_FISHEYE ? image->b / 0.02 : (image->b + 0.01) / 0.01);
   priors[PRIOR_C] = image->c / 0.02;
   for (guint i = PRIOR_FOCAL; i <= PRIOR_C; i++)
     priors[i] *= problem->lens_share[index];

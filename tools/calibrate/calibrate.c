@@ -10,6 +10,7 @@
 
 #define MIN_SIDE 64
 #define MAX_ASPECT 8
+#define SAME_CIRCLE 0.04
 /* Time and memory go by the working pictures: their pixels, of each and of all, and their count. */
 #define PIXELS_A_PICTURE 1.2e6
 #define PIXELS 10e6
@@ -136,6 +137,14 @@ find_circles (ClsRigModel *model)
       cls_model_camera_set_circle (&model->cameras[i], centre, radius);
       n++;
     }
+  }
+
+  /* Lenses of one make differ less than their dim rims can be measured. */
+  for (guint i = 1; i < model->n_cameras; i++) {
+    ClsModelCamera *camera = &model->cameras[i];
+
+    if (camera->radius > 0 && fabs (camera->span / model->cameras[0].span - 1) < SAME_CIRCLE)
+      camera->span = model->cameras[0].span;
   }
   return n;
 }

@@ -3,13 +3,15 @@
 #include "calibrate/level.h"
 
 #include "calibrate/geometry.h"
+#include "calibrate/horizon.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Where the rows are all but parallel they leave the tilt open, and this weight on the lenses' axes
- * settles it. */
+/* The lenses' axes count as level too, with this weight. Between cameras that are less than
+ * MIN_FAN degrees apart a little roll would pass for a steep tilt, so there the weight rises. */
 #define AXIS_WEIGHT 0.008
+#define MIN_FAN 25
 /* The cost of taking a camera to lie on its side although no tag says so. */
 #define SIDEWAYS_COST 0.03
 /* Degrees. Cameras that fan out further than this up and down are a row that lies on its side. */
@@ -32,12 +34,27 @@ axes_of (const ClsModelCamera *camera, guint quarter_turns)
   return axes;
 }
 
+static double
+axis_weight (const ClsRigModel *model)
+{
+  double fan = 1;
+
+  for (guint a = 0; a < model->n_cameras; a++) {
+    for (guint b = 0; b < a; b++) {
+      Axes one = axes_of (&model->cameras[a], 0), other = axes_of (&model->cameras[b], 0);
+
+      fan = fmax (fan, CLS_DEGREES (acos (fabs (cls_dot (one.ahead, other.ahead)))));
+    }
+  }
+  return MIN (AXIS_WEIGHT * (1 + pow (MIN_FAN / fan, 4)), 1);
+}
+
 /* Finds @down from a rough one, which tells the cameras that lie on their side. Returns a cost. */
 static double
 fit_down (const ClsRigModel *model, const double rough[3], guint quarter_turns, double down[3])
 {
   ClsRotation scatter = {0};
-  double cost = 0, product[3];
+  double cost = 0, weight = axis_weight (model), product[3];
 
   for (guint c = 0; c < model->n_cameras; c++) {
     Axes axes = axes_of (&model->cameras[c], quarter_turns);
@@ -48,7 +65,7 @@ fit_down (const ClsRigModel *model, const double rough[3], guint quarter_turns, 
     cost += sideways ? SIDEWAYS_COST : 0;
     for (guint i = 0; i < 9; i++)
       scatter.m[i / 3][i % 3] +=
-          row[i / 3] * row[i % 3] + AXIS_WEIGHT * axes.ahead[i / 3] * axes.ahead[i % 3];
+          row[i / 3] * row[i % 3] + weight * axes.ahead[i / 3] * axes.ahead[i % 3];
   }
   cls_least_direction (&scatter, rough, down);
   cls_rotation_apply (&scatter, down, product);
@@ -112,7 +129,7 @@ brightening (const ClsModelCamera *camera, const double direction[3])
 /* Most cameras are the right way up. Where they tie, or all lie on their side, the brighter half
  * is the sky. */
 static gboolean
-is_upside_down (const ClsRigModel *model, const double down[3])
+is_upside_down (const ClsRigModel *model, const double down[3], GPtrArray *warnings)
 {
   double votes = 0, brighter_below = 0;
 
@@ -123,6 +140,9 @@ is_upside_down (const ClsRigModel *model, const double down[3])
   }
   if (votes != 0)
     return votes < 0;
+  g_ptr_array_add (warnings,
+      g_strdup ("the cameras do not show which way is up, so the brighter side "
+                "was taken for the sky. If the picture stands on its head, add --roll 180"));
   for (guint c = 0; c < model->n_cameras; c++)
     brighter_below += brightening (&model->cameras[c], down);
   return brighter_below > 0;
@@ -135,22 +155,31 @@ cls_model_turn (ClsRigModel *model, const ClsRotation *turn)
     model->cameras[c].pose = cls_rotation_multiply (turn, &model->cameras[c].pose);
 }
 
-void
-cls_level (ClsRigModel *model)
+/* Makes @down the world's own, and keeps the first camera ahead. */
+static void
+stand_on (ClsRigModel *model, const double down[3])
 {
   Axes first = axes_of (&model->cameras[0], 0);
+  ClsRotation basis =
+      cls_basis (down, fabs (cls_dot (down, first.ahead)) < 0.99 ? first.ahead : first.down);
+  ClsRotation turn;
+
+  for (guint i = 0; i < 3; i++)
+    memcpy (turn.m[i], basis.m[(i + 2) % 3], sizeof turn.m[i]);
+  cls_model_turn (model, &turn);
+}
+
+void
+cls_level (ClsRigModel *model, GPtrArray *warnings)
+{
   double down[3];
 
   find_down (model, fans_out_upright (model) ? 1 : 0, down);
-  if (is_upside_down (model, down)) {
+  if (is_upside_down (model, down, warnings)) {
     for (guint i = 0; i < 3; i++)
       down[i] = -down[i];
   }
-
-  ClsRotation frame =
-      cls_basis (down, fabs (cls_dot (down, first.ahead)) < 0.99 ? first.ahead : first.down);
-  ClsRotation turn;
-  for (guint i = 0; i < 3; i++)
-    memcpy (turn.m[i], frame.m[(i + 2) % 3], sizeof turn.m[i]);
-  cls_model_turn (model, &turn);
+  stand_on (model, down);
+  if (model->back_to_back && cls_horizon_find (model, down))
+    stand_on (model, down);
 }

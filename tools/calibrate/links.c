@@ -238,7 +238,9 @@ cls_links_find (const ClsRigModel *model, ClsLensType lens_type, GError **error)
     const ClsLink *link = cls_link_at (links, i);
 
     if (same_picture[i]) {
-      cls_fail (error, CLS_ERROR_SETTINGS, "%s and %s show the same picture. Give each camera once",
+      cls_fail (error, CLS_ERROR_SETTINGS,
+          "%s and %s show the same picture, or nothing but the same overlay. Give each camera "
+          "once, with detail where they overlap",
           model->cameras[link->camera[0]].input->name, model->cameras[link->camera[1]].input->name);
       return NULL;
     }

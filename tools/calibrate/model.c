@@ -36,6 +36,13 @@ cls_model_camera_set_focal (ClsModelCamera *self, double focal)
       2 * CLS_DEGREES (self->image.lens == CLS_PROJECTION_FISHEYE ? half : atan (half));
 }
 
+ClsCrop
+cls_circle_crop (const double centre[2], double radius)
+{
+  return (ClsCrop){(int) ceil (centre[0] - radius), (int) floor (centre[0] + radius) + 1,
+      (int) ceil (centre[1] - radius), (int) floor (centre[1] + radius) + 1};
+}
+
 void
 cls_model_camera_set_circle (ClsModelCamera *self, const double centre[2], double radius)
 {
@@ -46,9 +53,7 @@ cls_model_camera_set_circle (ClsModelCamera *self, const double centre[2], doubl
   self->image.circular = TRUE;
   self->image.d = centre[0] - (self->image.width - 1) / 2.0;
   self->image.e = centre[1] - (self->image.height - 1) / 2.0;
-  self->image.crop =
-      (ClsCrop){(int) ceil (centre[0] - radius), (int) floor (centre[0] + radius) + 1,
-          (int) ceil (centre[1] - radius), (int) floor (centre[1] + radius) + 1};
+  self->image.crop = cls_circle_crop (centre, radius);
 }
 
 gboolean

@@ -47,6 +47,7 @@ void cls_model_camera_set_focal (ClsModelCamera *self, double focal);
 /* The focal length at which a lens of the camera's kind sees @fov degrees across @pixels. */
 double cls_model_camera_focal_for (const ClsModelCamera *self, double pixels, double fov);
 
+ClsCrop cls_circle_crop (const double centre[2], double radius);
 void cls_model_camera_set_circle (ClsModelCamera *self, const double centre[2], double radius);
 gboolean cls_model_camera_shows (const ClsModelCamera *self, const double pixel[2]);
 ClsOptics cls_model_camera_optics (const ClsModelCamera *self);

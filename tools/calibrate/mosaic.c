@@ -13,7 +13,10 @@
 #define PROBES_A_PAIR 1200
 #define PROBES 4000
 /* By how much a richer lens must lower the cost: about that share of the error. */
-#define WORTHWHILE 0.15
+#define WORTHWHILE 0.1
+/* A narrow fisheye with distortion is a rectilinear lens by another name: a tie goes to the latter.
+ */
+#define FISHEYE_HANDICAP 0.05
 /* A kind of lens that costs this much more than the other is given up early. */
 #define HOPELESS 0.7
 
@@ -59,6 +62,13 @@ adjust_candidate (guint index, gpointer data)
   candidate->cost = cls_adjust (&candidate->model, contest->matches, CLS_FREE_BARREL);
 }
 
+static double
+handicapped (const Candidate *candidate)
+{
+  return candidate->cost +
+         (candidate->model.cameras[0].image.lens == CLS_PROJECTION_FISHEYE ? FISHEYE_HANDICAP : 0);
+}
+
 static void
 hold_round (Contest *contest, const GArray *matches)
 {
@@ -67,7 +77,7 @@ hold_round (Contest *contest, const GArray *matches)
 
   contest->matches = some;
   cls_parallel_for (contest->n, adjust_candidate, contest);
-  if (contest->n == 2 && candidates[1].cost < candidates[0].cost) {
+  if (contest->n == 2 && handicapped (&candidates[1]) < handicapped (&candidates[0])) {
     Candidate better = candidates[1];
 
     candidates[1] = candidates[0];

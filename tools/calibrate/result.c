@@ -8,10 +8,11 @@
 #include <math.h>
 
 #define POINTS_A_CAMERA 80
-/* A match is an outlier past this many times the median error, though not below a unit. */
+/* A match is no control point past this many times the median error. Hugin's optimiser has no
+ * defence against parallax, so where the median is high, only the better half are. */
 #define OUTLIER 2.5
 /* Units of median error. */
-#define POOR_FIT 2.5
+#define POOR_FIT 4
 
 static void
 add_images (ClsProject *project, const ClsRigModel *model)
@@ -126,11 +127,12 @@ cls_result_fill (ClsCalibration *result, ClsRigModel *model, const GArray *match
   ClsProject *project = result->project = cls_project_new ();
   double typical = cls_matches_median_error (matches, model);
 
-  cls_level (model);
+  cls_level (model, result->warnings);
   project->panorama = cls_canvas_choose (model);
   add_images (project, model);
 
-  double mean_error = add_points (project, model, matches, MAX (OUTLIER * typical, 1));
+  double mean_error =
+      add_points (project, model, matches, CLAMP (OUTLIER * typical, 1, MAX (typical, POOR_FIT)));
   /* A sphere stays whole: players expect that, and a speck that neither lens sees would halve it.
    */
   if (!model->back_to_back && !add_crop (project, crop, error))

@@ -1,4 +1,5 @@
 #include "calibrate/adjust.h"
+#include "calibrate/geometry.h"
 #include "calibrate/patches.h"
 #include "calibrate/solve.h"
 #include "device/error.h"
@@ -16,10 +17,15 @@
 /* Of the rim's sectors, how many must hold a match: at the least, and to look no further. */
 #define SECTORS 72
 #define MIN_SECTORS 10
-#define PLENTY_OF_SECTORS 24
+#define PLENTY_OF_SECTORS 14
+
+/* A rim is cropped where it has fallen to this share of its brightness, but no closer to the axis
+ * than so many degrees. */
+#define DIM 0.8
+#define LEAST_HALF_FIELD 93
 
 /* Degrees, the usual first: across a circle, and by which the second sensor is turned. */
-static const double fields[] = {194, 206, 184, 218};
+static const double fields[] = {194, 206, 184, 218, 232, 246};
 static const double rolls[] = {0, 180, 90, -90};
 
 static void
@@ -82,7 +88,7 @@ search_designs (ClsRigModel *model)
     assume (&trial, fields[i / G_N_ELEMENTS (rolls)], rolls[i % G_N_ELEMENTS (rolls)]);
 
     g_autoptr (GArray) matches = match_rims (&trial, COARSE_PROBES, CLS_MAX_REACH);
-    cls_adjust (&trial, matches, CLS_FREE_NOTHING);
+    cls_adjust (&trial, matches, CLS_FREE_CENTRE);
 
     guint sectors = count_sectors (&trial, matches);
     if (sectors > most) {
@@ -118,6 +124,57 @@ find_roughly (ClsRigModel *model)
   *model = coarse;
 }
 
+/* How bright a camera shows the circle @angle degrees off its axis, against the other camera. */
+static double
+relative_brightness (const ClsRigModel *model, const ClsOptics *optics, guint index, double angle)
+{
+  double ratios[720], off = CLS_RADIANS (angle);
+  guint n = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (ratios); i++) {
+    double around = CLS_RADIANS (i / 2.0), ray[3], pixel[2];
+    float values[2];
+
+    cls_rotation_apply (&model->cameras[index].pose,
+        (double[3]){sin (off) * cos (around), sin (off) * sin (around), cos (off)}, ray);
+    for (guint c = 0; c < 2; c++) {
+      values[c] =
+          cls_model_camera_project (&model->cameras[c], &optics[c], ray, pixel)
+              ? cls_picture_sample (&model->cameras[c].pictures[i % model->n_moments], pixel)
+              : NAN;
+    }
+    if (!isnan (values[0] + values[1]))
+      ratios[n++] = (values[index] + 1) / (values[!index] + 1);
+  }
+  return n > 0 ? cls_median (ratios, n) : 0;
+}
+
+/* A circle fades out over its last few degrees, and a blend would smear that into the picture. */
+static void
+crop_dim_rims (ClsRigModel *model)
+{
+  ClsOptics optics[CLS_MAX_CAMERAS];
+
+  cls_model_optics (model, optics);
+  for (guint c = 0; c < 2; c++) {
+    ClsModelCamera *camera = &model->cameras[c];
+    double full = relative_brightness (model, optics, c, 90), angle = LEAST_HALF_FIELD;
+    double ray[3], pixel[2], axis[2];
+
+    while (angle < 135 && relative_brightness (model, optics, c, angle) > DIM * full)
+      angle += 0.25;
+    cls_rotation_apply (
+        &camera->pose, (double[3]){sin (CLS_RADIANS (angle)), 0, cos (CLS_RADIANS (angle))}, ray);
+    if (!cls_optics_to_pixel (&optics[c], ray, pixel) ||
+        !cls_optics_to_pixel (&optics[c], optics[c].to_camera.m[2], axis))
+      continue;
+    g_debug ("camera %u is dim from %.1f degrees, at radius %.1f of %.1f", c, angle,
+        pixel[0] - axis[0], camera->radius);
+    if (pixel[0] - axis[0] < camera->radius)
+      camera->image.crop = cls_circle_crop (axis, pixel[0] - axis[0]);
+  }
+}
+
 GArray *
 cls_solve_sphere (ClsRigModel *model, GError **error)
 {
@@ -129,8 +186,10 @@ cls_solve_sphere (ClsRigModel *model, GError **error)
     matches = match_rims (model, FINE_PROBES, FINE_REACH);
     cls_adjust (model, matches, CLS_FREE_BARREL | CLS_FREE_CENTRE);
   }
-  if (count_sectors (model, matches) >= MIN_SECTORS)
+  if (count_sectors (model, matches) >= MIN_SECTORS) {
+    crop_dim_rims (model);
     return g_steal_pointer (&matches);
+  }
 
   const ClsCalibrateInput *front = model->cameras[0].input, *back = model->cameras[1].input;
   cls_fail (error, CLS_ERROR_SETTINGS,
