@@ -1,11 +1,15 @@
 # One file for each feature.
 bench_cases = files(
+  '../core/blend-support.c',
+  'blend.c',
+  'stitch.c',
   'disparity.c',
   'transfer.c',
 )
 
 # What calls the peers' libraries; it may be C++.
 bench_peers = files(
+  'blend-peer.cpp',
   'disparity-peer.cpp',
 )
 

@@ -1,5 +1,8 @@
 #include "blend-support.h"
 
+#include "filter/colour.h"
+#include "rig/rig.h"
+
 #include <math.h>
 
 ClsPair
@@ -55,21 +58,131 @@ test_blend_free (TestBlend *blend)
   g_free (blend);
 }
 
+gboolean
+test_blend_enqueue (gpointer data, GError **error)
+{
+  TestBlend *blend = data;
+
+  return cls_blender_run (blend->blender, blend->inputs, blend->output->frame, error);
+}
+
 const TestPicture *
 test_blend_run (TestBlend *blend, TestPicture *const *inputs, guint n)
 {
-  ClsFrame *frames[CLS_MAX_CAMERAS] = {NULL};
   const ClsVideo video = blend->output->video;
 
   /* A new one, so that nothing of the last frame can stand in for what this one leaves out. */
   test_picture_free (blend->output);
   blend->output = test_picture_new (&video);
+  test_picture_frame (blend->output, blend->storage);
   for (guint i = 0; i < n; i++)
-    frames[i] = inputs[i] ? test_picture_frame (inputs[i], blend->storage) : NULL;
-  TEST_OK (cls_blender_run (
-      blend->blender, frames, test_picture_frame (blend->output, blend->storage), &error));
+    blend->inputs[i] = inputs[i] ? test_picture_frame (inputs[i], blend->storage) : NULL;
+  TEST_OK (test_blend_enqueue (blend, &error));
   test_picture_fetch (blend->output);
   return blend->output;
+}
+
+ClsLayout *
+test_layout (const char *text, TestPicture *const *inputs)
+{
+  ClsLayoutParams params = {0};
+  g_autoptr (ClsRig) rig = NULL;
+  ClsLayout *layout = NULL;
+
+  for (guint i = 0; inputs[i]; i++)
+    params.streams[i] = (ClsSize){inputs[i]->video.width, inputs[i]->video.height};
+  TEST_OK (rig = cls_rig_parse (text, -1, "test", &error));
+  TEST_OK (layout = cls_layout_new (rig, &params, &error));
+  return layout;
+}
+
+/* How many pixels a side of a component's sample has, as a shift. */
+static guint
+sub (const ClsFormat *format, guint component, gboolean down)
+{
+  return component % 3 == 0 ? 0 : down ? format->sub_y : format->sub_x;
+}
+
+void
+test_pictures_film (
+    const ClsLayout *layout, TestPicture *const *inputs, const TestPicture *scene, double dimming)
+{
+  const ClsCanvas *canvas = cls_layout_canvas (layout);
+  const ClsFormat *format = scene->video.format;
+  g_autofree ClsMapped *row = g_new (ClsMapped, canvas->width);
+
+  for (guint camera = 0; camera < canvas->n_cameras; camera++) {
+    TestPicture *input = inputs[canvas->inputs[camera]];
+
+    for (guint y = 0; y < canvas->height; y += 2) {
+      cls_layout_map (layout, camera, 0, y, 2, canvas->width / 2, row);
+      /* Each point paints a square, which leaves no gaps unless the camera is much the finer. */
+      for (guint x = 0; x + 1 < canvas->width; x += 2) {
+        for (guint c = 0; row[x / 2].inside > 3 && c < MIN (test_picture_components (scene), 3);
+             c++) {
+          const guint sx = sub (format, c, FALSE), sy = sub (format, c, TRUE);
+          const double code =
+              test_picture_get (scene, c, x >> sx, y >> sy) * (c == 0 && camera % 2 ? dimming : 1);
+
+          for (guint v = ((guint) row[x / 2].y - 1) >> sy; v <= ((guint) row[x / 2].y + 2) >> sy;
+               v++)
+            for (guint u = ((guint) row[x / 2].x - 1) >> sx; u <= ((guint) row[x / 2].x + 2) >> sx;
+                 u++)
+              test_picture_set (input, c, u, v, (guint) code);
+        }
+      }
+    }
+  }
+}
+
+static void
+transform (const ClsColourMatrix *matrix, const double in[3], double out[3])
+{
+  for (guint c = 0; c < 3; c++)
+    out[c] = matrix->m[c][0] * in[0] + matrix->m[c][1] * in[1] + matrix->m[c][2] * in[2] +
+             matrix->m[c][3];
+}
+
+static void
+read_rgb (
+    const TestPicture *picture, const ClsColourMatrix *to_rgb, guint x, guint y, double rgb[3])
+{
+  const ClsFormat *format = picture->video.format;
+  double codes[3] = {0};
+
+  for (guint c = 0; c < MIN (test_picture_components (picture), 3); c++)
+    codes[c] =
+        test_picture_get (picture, c, x >> sub (format, c, FALSE), y >> sub (format, c, TRUE));
+  transform (to_rgb, codes, rgb);
+}
+
+void
+test_picture_rgb (const TestPicture *picture, guint x, guint y, double rgb[3])
+{
+  const ClsColourMatrix to_rgb = cls_colour_to_rgb (&picture->video);
+
+  read_rgb (picture, &to_rgb, x, y, rgb);
+}
+
+void
+test_picture_scale (TestPicture *picture, const double factors[3])
+{
+  const ClsVideo *video = &picture->video;
+  const ClsColourMatrix to_rgb = cls_colour_to_rgb (video), from_rgb = cls_colour_from_rgb (video);
+  g_autoptr (TestPicture) before = test_picture_crop (picture, 0, 0, video->width, video->height);
+
+  FOR_SAMPLES (picture, 0, x, y) {
+    double rgb[3], codes[3];
+
+    read_rgb (before, &to_rgb, x, y, rgb);
+    for (guint c = 0; c < 3; c++)
+      rgb[c] = CLAMP (rgb[c] * factors[c], 0, 1);
+    transform (&from_rgb, rgb, codes);
+    for (guint c = 0; c < MIN (test_picture_components (picture), 3); c++)
+      test_picture_set (picture, c, x >> sub (video->format, c, FALSE),
+          y >> sub (video->format, c, TRUE),
+          (guint) (MIN (codes[c], (1 << video->format->bits) - 1) + 0.5));
+  }
 }
 
 TestPicture *

@@ -16,6 +16,7 @@ typedef struct {
   ClsBlender *blender;
   ClsStorage storage;
   TestPicture *output;
+  ClsFrame *inputs[CLS_MAX_CAMERAS]; /* of the last run */
 } TestBlend;
 
 /* Two pictures that overlap by so many columns, with every other value at its default. */
@@ -32,6 +33,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestBlend, test_blend_free)
 
 /* Blends one frame of the @n inputs, of which any may be NULL, and returns the output. */
 const TestPicture *test_blend_run (TestBlend *blend, TestPicture *const *inputs, guint n);
+
+/* Enqueues the last run's frame once more. */
+gboolean test_blend_enqueue (gpointer blend, GError **error);
+
+/* The layout of a rig file's @text, for these streams. */
+ClsLayout *test_layout (const char *text, TestPicture *const *inputs);
+/* Paints what the cameras see of @scene, which is as large as the canvas, into @inputs, to the
+ * nearest pixel. Every second camera has its first component multiplied by @dimming. */
+void test_pictures_film (
+    const ClsLayout *layout, TestPicture *const *inputs, const TestPicture *scene, double dimming);
+
+/* Multiplies R, G and B, and clips them. */
+void test_picture_scale (TestPicture *picture, const double factors[3]);
+/* The R, G and B of a pixel, from 0 to 1. */
+void test_picture_rgb (const TestPicture *picture, guint x, guint y, double rgb[3]);
 
 /* Smooth shapes with some fine detail, well away from black and white. */
 TestPicture *test_picture_new_scene (const ClsVideo *video);

@@ -1,0 +1,116 @@
+/* Two aligned pictures, beside OpenCV's multi-band blender on their overlap alone. */
+#include "bench.h"
+#include "blend-peer.h"
+#include "blend-support.h"
+
+typedef struct {
+  const char *format;
+  guint width, height, overlap, levels;
+  enum { STRAIGHT_SEAM, DEFAULT_SETTINGS, WITH_PARALLAX } settings;
+} Case;
+
+/* Two views of one picture. The right one is darker and a little off, as a real camera is. */
+static void
+make_cameras (const Case *c, TestPicture *cameras[2])
+{
+  g_autoptr (TestPicture) scene =
+      bench_picture (c->format, 2 * c->width - c->overlap + 8, c->height);
+
+  cameras[0] = test_picture_crop (scene, 0, 0, c->width, c->height);
+  cameras[1] = test_picture_crop (scene, (c->width - c->overlap + 6) & ~1U, 0, c->width, c->height);
+  test_picture_scale (cameras[1], (double[]){0.85, 0.85, 0.8});
+}
+
+static void
+time_peers (const Case *c, TestPicture *const *cameras)
+{
+  g_autofree char *cut = g_strdup_printf (
+      "compositor name=e background=black sink_1::xpos=%u ! out.  in0. ! e.sink_0  in1. ! e.sink_1",
+      c->width - c->overlap);
+
+#if BENCH_PEERS
+  if (g_str_equal (c->format, "NV12") || g_str_equal (c->format, "GRAY8")) {
+    BlendPeer *peer =
+        blend_peer_new (cameras[0], cameras[1], c->overlap, c->levels ? c->levels : 5);
+
+    bench_time_peer ("OpenCV", blend_peer_run, peer);
+    blend_peer_free (peer);
+  }
+#endif
+  bench_time_peer_pipeline ("hard cut", &(BenchPipeline){cut, .inputs = {cameras[0], cameras[1]}});
+}
+
+/* Outside the window the left camera comes through with one gain, which is 1 without exposure. */
+static gboolean
+shows_left_camera (const Case *c, const TestPicture *out, const TestPicture *left)
+{
+  double shown = 0, given = 0;
+
+  for (guint y = 0; y < c->height; y++) {
+    shown += test_picture_get (out, 0, y % (c->width - c->overlap), y);
+    given += test_picture_get (left, 0, y % (c->width - c->overlap), y);
+  }
+  return c->settings == STRAIGHT_SEAM ? shown == given
+                                      : shown > 0.9 * given && shown < 0.98 * given;
+}
+
+static void
+blend (gconstpointer data)
+{
+  const Case *c = data;
+  TestPicture *cameras[3] = {NULL};
+  ClsBlendParams params = c->settings == STRAIGHT_SEAM ? STRAIGHT (0) : DEFAULTS;
+
+  make_cameras (c, cameras);
+  params.levels = c->levels;
+  params.parallax = c->settings == WITH_PARALLAX;
+
+  g_autoptr (TestPicture) left = cameras[0], right = cameras[1];
+  g_autoptr (TestBlend) library = test_blend_new_pair (
+      test_pair (left, right, (gint) c->overlap), cameras, params, bench_storage (&left->video));
+  g_autofree char *description = g_strdup_printf (
+      "clblend name=e overlap=%u levels=%u %s ! out.  in0. ! e.sink_0  in1. ! e.sink_1", c->overlap,
+      c->levels,
+      c->settings == STRAIGHT_SEAM ? "seam=straight exposure=false"
+      : params.parallax            ? "parallax=true"
+                                   : "");
+  const TestPicture *first = test_blend_run (library, cameras, 2);
+
+  bench_check (shows_left_camera (c, first, left), "the left camera is not in its place");
+  bench_time_device (test_blend_enqueue, library);
+
+  g_autoptr (TestPicture) out = bench_time_pipeline (&(BenchPipeline){description, .inputs = {left, right}});
+
+  test_picture_fetch (library->output);
+  bench_check (
+      test_picture_difference (out, library->output) <= 1, "the element and the library differ");
+  bench_time_copy (&out->video);
+  if (bench_wants_peers ())
+    time_peers (c, cameras);
+}
+
+#define BLEND(name, ...)              \
+  "blend/" name, blend, &(const Case) \
+  {                                   \
+    __VA_ARGS__                       \
+  }
+
+static const BenchCase cases[] = {
+    {BLEND ("4k-straight", "NV12", 3840, 2160, 512, 5, STRAIGHT_SEAM), .cpu_ratio = 12, .gpu_ms = 0.060},
+    {BLEND ("4k-default", "NV12", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .cpu_ratio = 8, .gpu_ms = 0.12},
+    {BLEND ("1080p-straight", "NV12", 1920, 1080, 256, 5, STRAIGHT_SEAM), .gpu_ms = 0.045},
+    {BLEND ("8k-straight", "NV12", 7680, 4320, 1024, 7, STRAIGHT_SEAM), .gpu_ms = 0.16},
+    {BLEND ("360p-default", "NV12", 640, 360, 128, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("1080p-default", "NV12", 1920, 1080, 256, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("8k-default", "NV12", 7680, 4320, 1024, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("odd-default", "NV12", 3001, 1687, 434, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-GRAY8", "GRAY8", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-I420", "I420", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-P010", "P010_10LE", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-I420-10", "I420_10LE", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-YUY2", "YUY2", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-BGRx", "BGRx", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+    {BLEND ("4k-RGBA", "RGBA", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
+};
+
+BENCH_CASES (cases)
