@@ -14,6 +14,7 @@
 /* The costs that a work-group hands over fit the 32 KiB of local memory that every device has. */
 #define GPU_GROUP_COSTS 4096
 #define GPU_MAX_GROUP_COSTS 7168
+#define GPU_WARP 32 /* work-items that get their registers together */
 
 struct ClsDisparity {
   DisparityJob job;
@@ -32,9 +33,11 @@ divide_up (gint a, gint b)
 static gboolean
 check_range (const char *name, gint value, gint least, gint most, GError **error)
 {
-  return (value >= least && value <= most) ||
-         cls_fail (error, CLS_ERROR_SETTINGS, "%s %d is out of range: use %d to %d", name, value,
-             least, most);
+  if (value >= least && value <= most)
+    return TRUE;
+  cls_fail (
+      error, CLS_ERROR_SETTINGS, "%s %d is out of range: use %d to %d", name, value, least, most);
+  return FALSE;
 }
 
 static gboolean
@@ -94,11 +97,13 @@ plan_bands (ClsDisparity *self, gint wanted_groups, gint least_rows, gint group)
 }
 
 static gboolean
-build_matcher (
-    ClsDisparity *self, ClsDevice *device, const ClsProgramParams *program, GError **error)
+build_matcher (ClsDisparity *self, ClsDevice *device, const char *file, const char *options,
+    ClsStorage storage, GError **error)
 {
+  const ClsProgramParams program = {.file = file, .options = options, .storage = storage};
+
   g_clear_pointer (&self->match, cls_kernel_free);
-  self->match = cls_kernel_new (device, program, "match", error);
+  self->match = cls_kernel_new (device, &program, "match", error);
   return self->match != NULL;
 }
 
@@ -119,10 +124,7 @@ plan_cpu_matcher (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GEr
 
   self->column_sums = cls_device_alloc (device, bytes, NULL, error);
   return self->column_sums &&
-         build_matcher (self, device,
-             &(ClsProgramParams){
-                 .file = "disparity_cpu.cl", .options = options, .storage = storage},
-             error);
+         build_matcher (self, device, "disparity_cpu.cl", options, storage, error);
 }
 
 /* A GPU that cannot run the work-groups gets the CPU's matcher, which needs none. */
@@ -137,15 +139,13 @@ plan_gpu_matcher (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GEr
   const gint segments = MAX (GPU_GROUP_COSTS / (segment * candidates), 1);
   const gint group = segments * candidates / 4;
   /* As many as have room for their registers at once. */
-  const gint items_per_unit = is_long ? 256 : 384;
+  const gint groups_per_unit = (is_long ? 8 : 12) / divide_up (group, GPU_WARP);
   g_autofree char *options = g_strdup_printf (
       "-DVECTORS=%d -DBLOCK=%d -DSEGMENT=%d -DSEGMENTS=%d", vectors, job->block, segment, segments);
 
   job->tile = segment * segments;
-  plan_bands (self, (gint) device->compute_units * items_per_unit / group, 1, group);
-  if (!build_matcher (self, device,
-          &(ClsProgramParams){.file = "disparity_gpu.cl", .options = options, .storage = storage},
-          error))
+  plan_bands (self, (gint) device->compute_units * groups_per_unit, 1, group);
+  if (!build_matcher (self, device, "disparity_gpu.cl", options, storage, error))
     return FALSE;
   return cls_kernel_max_group (self->match) >= (gsize) group ||
          plan_cpu_matcher (self, device, storage, error);
