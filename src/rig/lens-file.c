@@ -1,20 +1,13 @@
-/* Finds a camera in a calibration file. OpenCV fixes no names for its keys, so each thing is looked
- * for under those that programs use. */
+/* Reads a lens from the keys that OpenCV, ROS, Kalibr and BoofCV give it. */
 #include "rig/lens-file.h"
 
+#include "rig/lens-entry.h"
 #include "rig/project.h"
 #include "rig/text.h"
 
 #include <string.h>
 
-#define MAX_KEY 64
-#define MAX_SEARCH_DEPTH 4
-#define MAX_SEARCH_STEPS 2000000
-
 /* clang-format off */
-static const char *const matrix_keys[] = {
-  "cameramatrix", "cameramatrixk", "cameramat", "cammatrix", "intrinsicmatrix", "intrinsic",
-  "intrinsics", "matrix", "mtx", "k", "m", NULL };
 static const char *const distortion_keys[] = {
   "distortioncoefficients", "distortioncoeffs", "distortioncoeff", "distortionparameters",
   "distortions", "distortion", "distcoefficients", "distcoeffs", "distcoeff", "distcoefs",
@@ -51,9 +44,7 @@ static const struct {
 
 typedef struct {
   const ClsTree *tree;
-  const ClsNode *map;    /* that holds the camera's keys */
-  const ClsNode *anchor; /* its matrix or intrinsics */
-  char tag[MAX_KEY];     /* that its keys carry where the map holds several: "2" of M2, or "l" */
+  ClsEntry entry;
   ClsLensModel asked;
   ClsLens *lens;
   GError **error;
@@ -61,51 +52,6 @@ typedef struct {
 
 #define fail(camera, node, ...) \
   cls_fail_at ((camera)->error, (camera)->tree->name, (node)->line, __VA_ARGS__)
-
-/* Parts "Camera2_Matrix" into "cameramatrix" and "2", and "K_left" or "mtxL" into a stem and "l".
- */
-static void
-split_key (const char *key, char stem[MAX_KEY], char tag[MAX_KEY])
-{
-  gsize length = strnlen (key, MAX_KEY - 1), n_stem = 0, n_tag = 0;
-
-  for (gsize i = 0; i < length; i++) {
-    char c = g_ascii_tolower (key[i]);
-    gsize side = !g_ascii_strncasecmp (key + i, "left", 4) ? 4
-                 : !g_ascii_strncasecmp (key + i, "right", 5)
-                     ? 5
-                     : i > 0 && i == length - 1 && strchr ("lr", c) &&
-                           (key[i - 1] == '_' || (key[i] != c && g_ascii_islower (key[i - 1])));
-
-    if (side || g_ascii_isdigit (c))
-      tag[n_tag++] = c;
-    else if (g_ascii_isalpha (c))
-      stem[n_stem++] = c;
-    i += side ? side - 1 : 0;
-  }
-  stem[n_stem] = tag[n_tag] = '\0';
-}
-
-/* The camera's own key with one of @stems, or else the one that all cameras share. */
-static const ClsNode *
-find_key (const Camera *self, const char *const *stems)
-{
-  const ClsNode *shared = NULL;
-
-  for (const ClsNode *node = self->map->first; node; node = node->next) {
-    char stem[MAX_KEY], tag[MAX_KEY];
-
-    split_key (node->key, stem, tag);
-    if (!g_strv_contains (stems, stem) && !(tag[0] && g_str_has_prefix (stem, "camera") &&
-                                              g_strv_contains (stems, stem + strlen ("camera"))))
-      continue;
-    if (g_str_equal (tag, self->tag))
-      return node;
-    if (!tag[0] && !shared)
-      shared = node;
-  }
-  return shared;
-}
 
 static gboolean
 read_numbers (const Camera *self, const ClsNode *node, double *numbers, guint n)
@@ -125,8 +71,9 @@ read_child (const Camera *self, const ClsNode *map, const char *key, double *num
 static gboolean
 read_size (const Camera *self)
 {
-  const ClsNode *both = find_key (self, size_keys);
-  const ClsNode *width = find_key (self, width_keys), *height = find_key (self, height_keys);
+  const ClsNode *both = cls_entry_find (&self->entry, size_keys);
+  const ClsNode *width = cls_entry_find (&self->entry, width_keys),
+                *height = cls_entry_find (&self->entry, height_keys);
   double size[2] = {0, 0};
 
   if (width && height) {
@@ -150,7 +97,8 @@ read_size (const Camera *self)
 static gboolean
 read_named_model (const Camera *self, ClsLensModel *model)
 {
-  const ClsNode *name = find_key (self, model_keys), *flag = find_key (self, fisheye_keys);
+  const ClsNode *name = cls_entry_find (&self->entry, model_keys),
+                *flag = cls_entry_find (&self->entry, fisheye_keys);
 
   *model = CLS_LENS_AUTO;
   if (flag && flag->text &&
@@ -176,10 +124,10 @@ read_named_model (const Camera *self, ClsLensModel *model)
 static gboolean
 check_undistorted (const Camera *self)
 {
-  for (const ClsNode *node = self->map->first; node; node = node->next) {
-    char stem[MAX_KEY], tag[MAX_KEY];
+  for (const ClsNode *node = self->entry.map->first; node; node = node->next) {
+    char stem[CLS_MAX_KEY], tag[CLS_MAX_KEY];
 
-    split_key (node->key, stem, tag);
+    cls_split_key (node->key, stem, tag);
     if (g_str_equal (stem, "distortionmodel") && node->text &&
         !g_ascii_strcasecmp (node->text, "none"))
       continue;
@@ -188,7 +136,7 @@ check_undistorted (const Camera *self)
       return fail (self, node,
           "there is %.40s, but no distortion_coefficients for %.40s; is the "
           "file cut short?",
-          node->key, self->anchor->key);
+          node->key, self->entry.anchor->key);
   }
   return TRUE;
 }
@@ -196,7 +144,7 @@ check_undistorted (const Camera *self)
 static gboolean
 read_distortion (const Camera *self)
 {
-  const ClsNode *node = find_key (self, distortion_keys);
+  const ClsNode *node = cls_entry_find (&self->entry, distortion_keys);
   ClsLens *lens = self->lens;
 
   if (!read_named_model (self, &lens->model))
@@ -209,7 +157,7 @@ read_distortion (const Camera *self)
     return FALSE;
   if (lens->model == CLS_LENS_AUTO)
     lens->model = self->asked;
-  if (lens->model == CLS_LENS_AUTO && n == 4 && !find_key (self, mirror_keys))
+  if (lens->model == CLS_LENS_AUTO && n == 4 && !cls_entry_find (&self->entry, mirror_keys))
     return fail (self, node,
         "four distortion coefficients fit both the pinhole and the fisheye "
         "model, and the file names neither; set lens-model to pinhole or fisheye");
@@ -234,15 +182,15 @@ read_distortion (const Camera *self)
 static gboolean
 read_matrix_camera (const Camera *self)
 {
-  const ClsNode *mirror = find_key (self, mirror_keys);
+  const ClsNode *mirror = cls_entry_find (&self->entry, mirror_keys);
   ClsLens *lens = self->lens;
   double m[9];
 
-  if (!read_numbers (self, self->anchor, m, 9) || !read_distortion (self))
+  if (!read_numbers (self, self->entry.anchor, m, 9) || !read_distortion (self))
     return FALSE;
   if (m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1)
-    return fail (self, self->anchor, "%.40s must have the rows fx s cx, 0 fy cy and 0 0 1",
-        self->anchor->key);
+    return fail (self, self->entry.anchor, "%.40s must have the rows fx s cx, 0 fy cy and 0 0 1",
+        self->entry.anchor->key);
   lens->fx = m[0];
   lens->skew = m[1];
   lens->cx = m[2];
@@ -259,7 +207,7 @@ read_matrix_camera (const Camera *self)
 static gboolean
 read_kalibr_camera (const Camera *self)
 {
-  const ClsNode *name = cls_node_child (self->map, "camera_model");
+  const ClsNode *name = cls_node_child (self->entry.map, "camera_model");
   const char *text = name && name->text ? name->text : "pinhole";
   ClsLens *lens = self->lens;
   guint row = 0;
@@ -269,17 +217,17 @@ read_kalibr_camera (const Camera *self)
       row < G_N_ELEMENTS (kalibr_models) && g_ascii_strcasecmp (text, kalibr_models[row].name) != 0)
     row++;
   if (row == G_N_ELEMENTS (kalibr_models))
-    return fail (self, name ? name : self->map,
+    return fail (self, name ? name : self->entry.map,
         "the camera model \"%.40s\" is not supported; pinhole, omni, eucm and ds are", text);
 
   guint n_shape = kalibr_models[row].n_shape;
 
-  if (!read_numbers (self, self->anchor, values, n_shape + 4) || !read_distortion (self))
+  if (!read_numbers (self, self->entry.anchor, values, n_shape + 4) || !read_distortion (self))
     return FALSE;
   if (n_shape > 0) {
     if (lens->model != CLS_LENS_PINHOLE)
-      return fail (
-          self, self->anchor, "the camera model %s goes with radtan distortion or none", text);
+      return fail (self, self->entry.anchor,
+          "the camera model %s goes with radtan distortion or none", text);
     lens->model = kalibr_models[row].model;
     memcpy (lens->shape, values, n_shape * sizeof (double));
   }
@@ -295,8 +243,8 @@ read_boofcv_camera (const Camera *self)
 {
   static const char *const known[] = {
       "pinhole", "pinhole_radial_tangential", "omnidirectional_universal", NULL};
-  const ClsNode *model = cls_node_child (self->map, "model"), *pinhole = self->anchor;
-  const ClsNode *terms = cls_node_child (self->map, "radial_tangential");
+  const ClsNode *model = cls_node_child (self->entry.map, "model"), *pinhole = self->entry.anchor;
+  const ClsNode *terms = cls_node_child (self->entry.map, "radial_tangential");
   const ClsNode *radial_terms = cls_node_child (terms, "radial");
   const char *name = model && model->text ? model->text : "";
   ClsLens *lens = self->lens;
@@ -313,7 +261,7 @@ read_boofcv_camera (const Camera *self)
   lens->k[0] = radial[0];
   lens->k[1] = radial[1];
   lens->k[4] = radial[2];
-  inner.map = pinhole;
+  inner.entry.map = pinhole;
   return read_child (self, pinhole, "fx", &lens->fx) &&
          read_child (self, pinhole, "fy", &lens->fy) &&
          read_child (self, pinhole, "cx", &lens->cx) &&
@@ -322,101 +270,50 @@ read_boofcv_camera (const Camera *self)
          (!terms || (read_child (self, terms, "t1", &lens->k[2]) &&
                         read_child (self, terms, "t2", &lens->k[3]))) &&
          (lens->model != CLS_LENS_UNIFIED ||
-             read_child (self, self->map, "mirror_offset", lens->shape));
+             read_child (self, self->entry.map, "mirror_offset", lens->shape));
 }
 
-typedef gboolean (*ReadFunc) (const Camera *camera);
+static gboolean (*const readers[]) (const Camera *self) = {
+    [CLS_STYLE_MATRIX] = read_matrix_camera,
+    [CLS_STYLE_KALIBR] = read_kalibr_camera,
+    [CLS_STYLE_BOOFCV] = read_boofcv_camera,
+};
 
 static gboolean
-read_camera (const Camera *self, ReadFunc read)
+read_camera (const Camera *self, ClsEntryStyle style)
 {
   ClsLens *lens = self->lens;
 
   *lens = (ClsLens){0};
-  if (!read (self))
+  if (!readers[style](self))
     return FALSE;
   if (self->asked != CLS_LENS_AUTO && self->asked != lens->model)
-    return fail (self, self->anchor,
+    return fail (self, self->entry.anchor,
         "the file names another model than lens-model=%s; set that to auto",
         self->asked == CLS_LENS_PINHOLE ? "pinhole" : "fisheye");
   if (!(lens->fx >= 1 && lens->fy >= 1))
-    return fail (self, self->anchor,
+    return fail (self, self->entry.anchor,
         "the focal lengths %g and %g must be pixels, 1 or more; "
         "is this camera calibrated?",
         lens->fx, lens->fy);
   cls_lens_complete (lens);
   return lens->fold * lens->fx >= 1 ||
-         fail (self, self->anchor, "the distortion folds the picture up at its very centre");
-}
-
-/* How to read the camera that @node is the heart of; NULL if it is no such node. */
-static ReadFunc
-recognize (const ClsNode *node, char tag[MAX_KEY])
-{
-  char stem[MAX_KEY];
-  guint items = 0;
-
-  if (!node->key[0])
-    return NULL;
-  split_key (node->key, stem, tag);
-  for (const ClsNode *item = node->first; item && items < 9; item = item->next)
-    items++;
-  if (g_str_equal (stem, "pinhole") && items > 0)
-    return read_boofcv_camera;
-  if (g_str_equal (stem, "intrinsics") && items > 0 && items < 9 && node->first->text &&
-      !node->first->key[0])
-    return read_kalibr_camera;
-  /* A lone number is not a matrix, but k1 or the like. */
-  if (g_strv_contains (matrix_keys, stem) &&
-      (items > 0 || strlen (stem) > 1 || (node->text && strchr (node->text, ' '))))
-    return read_matrix_camera;
-  return NULL;
-}
-
-/* Walks the tree in the order of the file until it has passed @index cameras. */
-static ReadFunc
-find_camera (Camera *self, guint index, guint *count)
-{
-  const ClsNode *maps[MAX_SEARCH_DEPTH] = {self->tree->root},
-                *nodes[MAX_SEARCH_DEPTH] = {maps[0]->first};
-  guint depth = 0;
-
-  for (guint steps = 0; steps < MAX_SEARCH_STEPS && (depth > 0 || nodes[0]); steps++) {
-    const ClsNode *node = nodes[depth];
-
-    if (!node) {
-      depth--;
-      continue;
-    }
-    nodes[depth] = node->next;
-
-    ReadFunc read = recognize (node, self->tag);
-
-    if (read && (*count)++ == index) {
-      self->map = maps[depth];
-      self->anchor = node;
-      return read;
-    }
-    if (!read && depth + 1 < MAX_SEARCH_DEPTH) {
-      maps[++depth] = node;
-      nodes[depth] = node->first;
-    }
-  }
-  return NULL;
+         fail (self, self->entry.anchor, "the distortion folds the picture up at its very centre");
 }
 
 gboolean
 cls_lens_read_kalibr (ClsLens *lens, const ClsTree *tree, const ClsNode *camera, GError **error)
 {
-  Camera self = {tree, camera, cls_node_child (camera, "intrinsics"), .lens = lens, .error = error};
+  Camera self = {tree, {.map = camera, .anchor = cls_node_child (camera, "intrinsics")},
+      .lens = lens, .error = error};
 
-  if (!self.anchor || !cls_node_child (camera, "resolution") ||
+  if (!self.entry.anchor || !cls_node_child (camera, "resolution") ||
       !cls_node_child (camera, "distortion_model"))
     return fail (&self, camera,
         "%.40s needs intrinsics, distortion_model and resolution; is the "
         "file cut short?",
         camera->key);
-  return read_camera (&self, read_kalibr_camera);
+  return read_camera (&self, CLS_STYLE_KALIBR);
 }
 
 gboolean
@@ -431,10 +328,10 @@ cls_lens_parse (ClsLens *lens, const char *text, gssize length, const char *name
 
   Camera self = {.tree = tree, .asked = model, .lens = lens, .error = error};
   guint count = 0;
-  ReadFunc read = find_camera (&self, index, &count);
+  ClsEntryStyle style = cls_entry_search (&self.entry, tree, index, &count);
 
-  if (read)
-    return read_camera (&self, read);
+  if (style != CLS_STYLE_NONE)
+    return read_camera (&self, style);
   if (count > 0)
     return cls_fail_at (error, name, 0, "there is no camera %u; lens-index goes from 0 to %u here",
         index, count - 1);

@@ -55,7 +55,8 @@ cls_polygon_new (const double *points, guint n_points)
     run->box = empty;
     run->n_edges = MIN (RUN_EDGES, n_points - r * RUN_EDGES);
     for (guint i = 0; i <= run->n_edges; i++) {
-      const double *point = &points[2 * (gsize) ((r * RUN_EDGES + i) % n_points)];
+      gsize index = r * RUN_EDGES + i;
+      const double *point = index < n_points ? &points[2 * index] : points;
 
       run->points[i][0] = point[0];
       run->points[i][1] = point[1];

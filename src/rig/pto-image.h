@@ -25,4 +25,4 @@ gboolean cls_pto_image_read (ClsPtoImage *image, ClsPtoLine *line);
 /* Follows the links and forms the groups. */
 gboolean cls_pto_images_link (ClsPtoImage *images, guint n, const char *name, GError **error);
 
-gboolean cls_pto_image_check (const ClsPtoImage *image, const char *name, GError **error);
+gboolean cls_pto_image_check (const ClsPtoImage *self, const char *name, GError **error);

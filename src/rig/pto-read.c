@@ -1,6 +1,6 @@
 /* Reads a Hugin or PTGui project, line by line. */
 #include "rig/layout.h"
-#include "rig/pto-image.h"
+#include "rig/pto-comments.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,9 +9,6 @@
 #define MAX_MASKS 256
 #define MAX_MASK_POINTS 8192
 
-/* A line that users add to a .pts, to have its crops read as PTGui does and not as Hugin does. */
-#define PTGUI_CROP "#-clstitch-crop ptgui"
-
 typedef struct {
   ClsProject *project;
   ClsPtoLine line;
@@ -19,13 +16,12 @@ typedef struct {
 
   ClsPtoImage *images;
   guint n_images, n_i_lines, n_o_lines;
-  ClsPtoImage next; /* what comments have said about the image line to come */
 
   guint mask_lines[MAX_MASKS], n_mask_points;
   guint last_image, last_image_line; /* the highest that a control point names */
 
-  gboolean ptgui, has_dummy, ptgui_crop;
-  double output_crop[4]; /* PTGui's, as fractions */
+  ClsPtoComments said;
+  gboolean has_dummy; /* the first image only holds values for the others to link to */
 } Reader;
 
 static gboolean
@@ -40,9 +36,10 @@ read_projection (ClsPanorama *panorama, ClsPtoLine *line)
       [17] = "biplane",
       [18] = "triplane",
       [21] = "Hammer-Aitoff"};
+  const guint last = G_N_ELEMENTS (others) - 1;
   double code = -1;
-  gboolean numbered = cls_text_numbers (line->value, "", &code, 1) == 1 &&
-                      cls_is_whole (code, 0, G_N_ELEMENTS (others) - 1);
+  gboolean numbered =
+      cls_text_numbers (line->value, "", &code, 1) == 1 && cls_is_whole (code, 0, last);
 
   for (ClsProjection p = CLS_PROJECTION_AUTO + 1; numbered && p < CLS_N_PROJECTIONS; p++)
     if (cls_projection_info (p)->pto_canvas == (int) code) {
@@ -133,9 +130,11 @@ read_image (Reader *self, guint *count)
   if (index == CLS_PTO_MAX_IMAGES)
     return cls_pto_fail (&self->line, "more than %d images; a rig has at most %d cameras",
         CLS_PTO_MAX_IMAGES, CLS_MAX_CAMERAS);
+  if (index == 0)
+    self->has_dummy = self->said.dummy;
   if (index == self->n_images) {
-    self->images[self->n_images++] = self->next;
-    self->next = (ClsPtoImage) CLS_PTO_IMAGE_INIT;
+    self->images[self->n_images++] = self->said.next;
+    self->said.next = (ClsPtoImage) CLS_PTO_IMAGE_INIT;
   }
   return cls_pto_image_read (&self->images[index], &self->line);
 }
@@ -212,77 +211,6 @@ read_mask (Reader *self)
   return TRUE;
 }
 
-/* #-imgfile WIDTH HEIGHT "NAME" */
-static gboolean
-read_ptgui_file (ClsImage *image, ClsPtoLine *line)
-{
-  guint words = 0;
-
-  for (; words < 3 && cls_pto_next (line); words++) {
-    if (words < 2 && !cls_pto_whole (line, 1, CLS_MAX_SIDE, words ? &image->height : &image->width))
-      return FALSE;
-  }
-  if (words < 3)
-    return !line->cut && cls_pto_fail (line, "#-imgfile needs a width, a height and a file name");
-  g_free (image->name);
-  image->name = g_strconcat (line->key, line->value, NULL);
-  return TRUE;
-}
-
-/* If the rest of the line starts with the whole of @word, steps over it. */
-static gboolean
-take (ClsPtoLine *line, const char *word)
-{
-  gsize length = strlen (word);
-
-  if (strncmp (line->rest, word, length) != 0 || !strchr (" \t", line->rest[length]))
-    return FALSE;
-  line->rest += length;
-  return TRUE;
-}
-
-/* Both programs keep in comments what the script language has no word for. */
-static gboolean
-read_comment (Reader *self)
-{
-  static const struct {
-    const char *word, *what, *unused; /* the characters of a value that asks for nothing */
-  } refused[] = {
-      {"#-viewpoint", "viewpoint correction", " \t0.-"},
-      {"#-sourcemask", "a painted mask", " \t"},
-      {"#-imginactive", "leaving an image out", " \t"},
-      {"#-rect_compression_x", "horizontal compression", " \t0."},
-      {"#-rect_compression_y", "vertical compression", " \t0."},
-      {"#-cylindrical_compression_y", "vertical compression", " \t0."},
-  };
-  ClsPtoLine *line = &self->line;
-
-  for (guint i = 0; i < G_N_ELEMENTS (refused); i++)
-    if (take (line, refused[i].word))
-      return line->rest[strspn (line->rest, refused[i].unused)] == '\0' ||
-             cls_pto_fail (line, "%s (%s) is not supported; take it out in PTGui", refused[i].what,
-                 refused[i].word);
-
-  if (take (line, "#-hugin"))
-    self->next.image.disabled = strstr (line->rest, " disabled") != NULL;
-  else if (take (line, "#-dummyimage"))
-    self->has_dummy = self->n_images == 0;
-  else if (take (line, PTGUI_CROP))
-    self->ptgui_crop = TRUE;
-  else if (take (line, "#-outputcrop")) {
-    const double *edges = self->output_crop;
-
-    if (cls_text_numbers (line->rest, " \t", self->output_crop, 4) != 4 ||
-        !(edges[0] >= 0 && edges[0] < edges[1] && edges[1] <= 1) ||
-        !(edges[2] >= 0 && edges[2] < edges[3] && edges[3] <= 1))
-      return cls_pto_fail (line, "#-outputcrop needs left, right, top and bottom, from 0 to 1");
-  } else if (take (line, "#-imgfile")) {
-    self->ptgui = TRUE;
-    return read_ptgui_file (&self->next.image, line);
-  }
-  return TRUE;
-}
-
 static gboolean
 read_line (Reader *self, gboolean last)
 {
@@ -291,21 +219,22 @@ read_line (Reader *self, gboolean last)
   if (line->rest[0] == '\0')
     return TRUE;
   if (line->rest[0] == '#')
-    return read_comment (self);
-  if (take (line, "p"))
+    return cls_pto_comments_read (&self->said, line);
+  if (cls_pto_take (line, "p"))
     return read_panorama (self);
-  if (take (line, "i"))
+  if (cls_pto_take (line, "i"))
     return read_image (self, &self->n_i_lines);
-  if (take (line, "o"))
-    return last && self->ptgui
+  if (cls_pto_take (line, "o"))
+    return last && self->said.ptgui
                ? cls_pto_fail (line, "the file ends inside an image line; is it cut short?")
                : read_image (self, &self->n_o_lines);
-  if (take (line, "c"))
+  if (cls_pto_take (line, "c"))
     return read_point (self);
-  if (take (line, "k"))
+  if (cls_pto_take (line, "k"))
     return read_mask (self);
   /* Options of the interpolator and the optimiser, and the optimiser's report. */
-  if (take (line, "m") || take (line, "v") || take (line, "z") || take (line, "C"))
+  if (cls_pto_take (line, "m") || cls_pto_take (line, "v") || cls_pto_take (line, "z") ||
+      cls_pto_take (line, "C"))
     return TRUE;
   return cls_pto_fail (line, "\"%.40s\" is not a line of a Hugin or PTGui project", line->rest);
 }
@@ -325,7 +254,7 @@ read_lines (Reader *self, char *text)
   }
   if (!self->panorama_line)
     return cls_pto_fail (&self->line, "the file ends with no p line to describe the output");
-  if (self->n_images <= (guint) self->has_dummy || self->next.image.name)
+  if (self->n_images <= (guint) self->has_dummy || self->said.next.image.name)
     return cls_pto_fail (&self->line, "the file ends before an image line; is it cut short?");
   return TRUE;
 }
@@ -341,17 +270,18 @@ take_images (Reader *self)
   for (guint i = (guint) self->has_dummy; i < self->n_images; i++) {
     ClsImage *image = &self->images[i].image;
 
-    image->lens_in_crop = self->ptgui_crop;
+    image->lens_in_crop = self->said.ptgui_crop;
     if (!cls_pto_image_check (&self->images[i], name, error))
       return FALSE;
     if (!image->disabled && ++cameras > CLS_MAX_CAMERAS)
       return cls_fail_at (
           error, name, self->images[i].line, "a rig has at most %d cameras", CLS_MAX_CAMERAS);
-    if (self->ptgui && !self->ptgui_crop && cls_crop_is_set (&image->crop) &&
+    if (self->said.ptgui && !self->said.ptgui_crop && cls_crop_is_set (&image->crop) &&
         !self->project->warning)
       self->project->warning = g_strdup (
           "the crops of this PTGui project are read as Hugin reads them, which misaligns the "
-          "cameras; add the line \"" PTGUI_CROP "\" to the file to read them as PTGui does");
+          "cameras; add the line \"" CLS_PTO_PTGUI_CROP
+          "\" to the file to read them as PTGui does");
     g_array_append_val (self->project->images, *image);
     image->name = NULL;
   }
@@ -412,15 +342,15 @@ cls_project_parse (const char *text, gssize length, const char *name, GError **e
   Reader self = {.project = project,
       .line = {.name = name, .error = error},
       .images = images,
-      .next = CLS_PTO_IMAGE_INIT};
+      .said.next = CLS_PTO_IMAGE_INIT};
   gboolean good = read_lines (&self, clean) &&
                   cls_pto_images_link (images, self.n_images, name, error) && take_images (&self) &&
                   renumber (&self);
 
   for (guint i = 0; i < self.n_images; i++)
     g_free (images[i].image.name);
-  g_free (self.next.image.name);
-  apply_output_crop (&project->panorama, self.output_crop);
+  g_free (self.said.next.image.name);
+  apply_output_crop (&project->panorama, self.said.output_crop);
   return good ? g_steal_pointer (&project) : NULL;
 }
 

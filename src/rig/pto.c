@@ -92,3 +92,14 @@ cls_pto_crop (ClsPtoLine *line, ClsCrop *crop)
                      "at least one pixel",
                      line->key, line->value);
 }
+
+gboolean
+cls_pto_take (ClsPtoLine *line, const char *word)
+{
+  gsize length = strlen (word);
+
+  if (strncmp (line->rest, word, length) != 0 || !strchr (" \t", line->rest[length]))
+    return FALSE;
+  line->rest += length;
+  return TRUE;
+}

@@ -42,6 +42,9 @@ typedef struct {
   GError **error;
 } ClsPtoLine;
 
+/* If the rest of the line starts with the whole of @word, steps over it. */
+gboolean cls_pto_take (ClsPtoLine *line, const char *word);
+
 /* Steps to the next word. FALSE at the end of the line, or with @cut and the error set. */
 gboolean cls_pto_next (ClsPtoLine *line);
 

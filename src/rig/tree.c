@@ -9,7 +9,8 @@
 #define MAX_NODES 1000000
 
 typedef struct {
-  ClsNode *node, *last;
+  ClsNode *node;
+  const ClsNode **tail; /* where its next child goes */
   gboolean is_map;
   const char *key; /* in a map, the key that waits for its value */
   guint key_line;
@@ -39,8 +40,8 @@ add_node (Builder *self, const char *key, guint line, GError **error)
 
   *node = (ClsNode){.key = key, .line = line};
   g_ptr_array_add (self->tree->nodes, node);
-  *(level->last ? &level->last->next : &level->node->first) = node;
-  level->last = node;
+  *level->tail = node;
+  level->tail = &node->next;
   return node;
 }
 
@@ -50,6 +51,7 @@ descend (Builder *self, Level level, GError **error)
   if (self->depth == MAX_DEPTH)
     return cls_fail_at (
         error, self->tree->name, level.node->line, "nested more than %d deep", MAX_DEPTH);
+  level.tail = &level.node->first;
   self->levels[++self->depth] = level;
   return TRUE;
 }
@@ -122,6 +124,7 @@ read_yaml_event (Builder *self, const yaml_event_t *event, GError **error)
       return add_yaml_value (self, event, error);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
+      g_assert (self->depth > 0); /* libyaml ends only what it has started */
       remember (self, self->levels[self->depth].anchor, self->levels[self->depth].node);
       self->depth--;
       return TRUE;
@@ -257,17 +260,15 @@ cls_tree_parse (char *text, const char *name, GError **error)
   g_autoptr (ClsTree) tree = g_new0 (ClsTree, 1);
   g_autoptr (GHashTable) anchors = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GString) element_text = g_string_new (NULL);
-  ClsNode top = {0};
-  Builder self = {
-      .tree = tree, .levels = {{.node = &top}}, .anchors = anchors, .text = element_text};
+  Builder self = {.tree = tree, .anchors = anchors, .text = element_text};
 
+  self.levels[0].tail = &tree->root;
   tree->name = name;
   tree->nodes = g_ptr_array_new_with_free_func (g_free);
   tree->strings = g_string_chunk_new (4096);
   if (!(text[strspn (text, " \t\n")] == '<' ? read_xml (&self, text, error)
                                             : read_yaml (&self, text, error)))
     return NULL;
-  tree->root = top.first;
   if (!tree->root) {
     cls_fail_at (error, name, 1, "the file holds nothing but comments");
     return NULL;

@@ -51,6 +51,8 @@ def random_image(rng: random.Random, lens: int) -> str:
 
 def random_output(rng: random.Random, projection: int) -> str:
     width, height = rng.randint(150, 220), rng.randint(70, 130)
+    if projection == 4:
+        width += width % 2  # nona loses a pixel that lies exactly on this projection's axis
     line = f"f{projection} w{width} h{height} v{rng.uniform(*OUTPUTS[projection])}"
     if projection == 19:
         line += f' P"{rng.randint(0, 150)} {rng.randint(-100, 100)} {rng.randint(-100, 100)}"'

@@ -26,7 +26,7 @@ static const GOptionEntry options[] = {
   { "step", 0, 0, G_OPTION_ARG_INT, &step, "Between points", "PIXELS" },
   { "binary", 0, 0, G_OPTION_ARG_NONE, &binary, "Write the points as floats", NULL },
   { "rewrite", 0, 0, G_OPTION_ARG_NONE, &rewrite, "Print the project as we would write it", NULL },
-  { NULL },
+  { 0 },
 };
 /* clang-format on */
 
