@@ -1,7 +1,6 @@
 #include "calibrate/canvas.h"
 
 #include "calibrate/geometry.h"
-#include "calibrate/level.h"
 
 #include <math.h>
 

@@ -254,8 +254,12 @@ fill_consensus (const Search *search, Guess *guess, guint *agree, ClsConsensus *
   result->focal_ratio = search->focals[guess->lens[1]] / search->focals[guess->lens[0]];
   result->cells = MIN (count_cells (&search->cameras[0], result->matches, 0, SIDE),
       count_cells (&search->cameras[1], result->matches, 1, SIDE));
-  result->coverage = count_cells (&search->cameras[0], result->matches, 0, COVERAGE_SIDE) /
-                     (count_overlap_cells (search, guess) + 1.0);
+  result->agreement = (double) n / search->matches->len;
+
+  double overlap_cells = count_overlap_cells (search, guess) + 1;
+  result->overlap = overlap_cells / (COVERAGE_SIDE * COVERAGE_SIDE);
+  result->coverage =
+      count_cells (&search->cameras[0], result->matches, 0, COVERAGE_SIDE) / overlap_cells;
 }
 
 ClsConsensus

@@ -6,7 +6,9 @@
 typedef struct {
   GArray *matches;
   double focal_ratio; /* of the second camera's to the first's, in spans */
-  double coverage;    /* the share of the implied overlap in which there are matches */
+  double agreement;   /* the share of all matches that these are */
+  double overlap;     /* the share of the first picture that the second would show */
+  double coverage;    /* the share of that overlap in which there are matches */
   guint cells;        /* in how many parts of the picture; a measure of trust */
 } ClsConsensus;
 

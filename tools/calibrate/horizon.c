@@ -23,6 +23,7 @@
 /* How many times as many edges as at other tilts must point at the zenith. */
 #define MIN_PROMINENCE 3
 #define MIN_EDGES 100
+#define MIN_TOP_LIGHT 0.3
 #define MIN_VARIETY 0.35
 
 typedef struct {
@@ -265,6 +266,19 @@ variety_of (const GArray *normals, const double down[3])
   return 1 - hypot (xx - zz, 2 * xz) / MAX (xx + zz, 1);
 }
 
+/* How much brighter the sphere is below than above, as a share of its mean. */
+static double
+brighter_below (const Sphere *sphere)
+{
+  double halves[2] = {1, 1};
+
+  for (int y = 0; y < ROWS; y += 6) {
+    for (int x = 0; x < COLUMNS; x += 6)
+      halves[y >= ROWS / 2] += fmax (sphere->luma[y][x], 0) * sin (G_PI * (y + 0.5) / ROWS);
+  }
+  return 2 * (halves[1] - halves[0]) / (halves[0] + halves[1]);
+}
+
 /* Walls, posts and trunks, where the camera leans only a little. */
 static gboolean
 find_uprights (const Sphere *sphere, double down[3])
@@ -306,14 +320,36 @@ find_uprights (const Sphere *sphere, double down[3])
          down[1] > cos (CLS_RADIANS (MAX_LEAN - 4));
 }
 
+/* Some cameras have both sensors on their side. Level edges meet in a point as upright ones do, so
+ * this also wants the light to come from above. */
+static gboolean
+find_uprights_sideways (const ClsRigModel *model, guint moment, double down[3])
+{
+  ClsRotation turn = cls_rotation_from_angles (0, 0, 90), back = cls_rotation_inverse (&turn);
+  ClsRigModel turned = *model;
+  double found[3];
+
+  cls_model_turn (&turned, &turn);
+
+  g_autofree Sphere *sphere = sample_sphere (&turned, moment);
+  double below = brighter_below (sphere);
+  if (fabs (below) < MIN_TOP_LIGHT || !find_uprights (sphere, found))
+    return FALSE;
+  for (guint i = 0; i < 3; i++)
+    found[i] *= below > 0 ? -1 : 1;
+  cls_rotation_apply (&back, found, down);
+  return TRUE;
+}
+
 static void
 look_at_moment (guint moment, gpointer data)
 {
   Search *search = data;
   g_autofree Sphere *sphere = sample_sphere (search->model, moment);
 
-  search->found[moment] =
-      find_skyline (sphere, search->down[moment]) || find_uprights (sphere, search->down[moment]);
+  search->found[moment] = find_skyline (sphere, search->down[moment]) ||
+                          find_uprights (sphere, search->down[moment]) ||
+                          find_uprights_sideways (search->model, moment, search->down[moment]);
 }
 
 gboolean

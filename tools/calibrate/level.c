@@ -148,13 +148,6 @@ is_upside_down (const ClsRigModel *model, const double down[3], GPtrArray *warni
   return brighter_below > 0;
 }
 
-void
-cls_model_turn (ClsRigModel *model, const ClsRotation *turn)
-{
-  for (guint c = 0; c < model->n_cameras; c++)
-    model->cameras[c].pose = cls_rotation_multiply (turn, &model->cameras[c].pose);
-}
-
 /* Makes @down the world's own, and keeps the first camera ahead. */
 static void
 stand_on (ClsRigModel *model, const double down[3])

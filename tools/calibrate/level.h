@@ -5,6 +5,3 @@
 
 /* Adds to @warnings where up and down are a guess. */
 void cls_level (ClsRigModel *model, GPtrArray *warnings);
-
-/* Turns every camera by @turn, which is given in the world. */
-void cls_model_turn (ClsRigModel *model, const ClsRotation *turn);

@@ -86,7 +86,12 @@ remove_near (GArray *matches, const GArray *others, const ClsRigModel *model, do
 static gboolean
 is_trusted (const ClsConsensus *consensus)
 {
-  return consensus->cells >= MIN_CELLS && consensus->coverage >= MIN_COVERAGE;
+  /* A shore between sea and sky covers little too, but most matches agree on it, and it has moved
+   * a good way across the picture. */
+  gboolean band = consensus->agreement > 0.5 && consensus->overlap < 0.7;
+
+  return consensus->cells >= MIN_CELLS &&
+         consensus->coverage >= (band ? MIN_COVERAGE / 2 : MIN_COVERAGE);
 }
 
 static void

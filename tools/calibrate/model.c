@@ -78,6 +78,20 @@ cls_model_camera_optics (const ClsModelCamera *self)
 }
 
 gboolean
+cls_model_folds (const ClsRigModel *self)
+{
+  for (guint i = 0; i < self->n_cameras * 4; i++) {
+    const ClsModelCamera *camera = &self->cameras[i / 4];
+    ClsOptics optics = cls_model_camera_optics (camera);
+    double ray[3], corner[2] = {camera->image.width * (i & 1), camera->image.height * (i >> 1 & 1)};
+
+    if (camera->radius == 0 && !cls_optics_to_ray (&optics, corner, ray))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
 cls_model_camera_project (
     const ClsModelCamera *self, const ClsOptics *optics, const double ray[3], double pixel[2])
 {
@@ -91,6 +105,13 @@ cls_model_camera_cell (const ClsModelCamera *self, const double pixel[2], guint 
   double y = (pixel[1] - self->part.y) * side / self->part.height;
 
   return (guint) CLAMP (y, 0, side - 1) * side + (guint) CLAMP (x, 0, side - 1);
+}
+
+void
+cls_model_turn (ClsRigModel *model, const ClsRotation *turn)
+{
+  for (guint c = 0; c < model->n_cameras; c++)
+    model->cameras[c].pose = cls_rotation_multiply (turn, &model->cameras[c].pose);
 }
 
 void

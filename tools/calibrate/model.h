@@ -52,12 +52,18 @@ void cls_model_camera_set_circle (ClsModelCamera *self, const double centre[2], 
 gboolean cls_model_camera_shows (const ClsModelCamera *self, const double pixel[2]);
 ClsOptics cls_model_camera_optics (const ClsModelCamera *self);
 
+/* Whether the lens's distortion turns back inside the picture, which loses its corners. */
+gboolean cls_model_folds (const ClsRigModel *self);
+
 /* Whether the camera shows the world's @ray, and where. */
 gboolean cls_model_camera_project (
     const ClsModelCamera *self, const ClsOptics *optics, const double ray[3], double pixel[2]);
 
 /* Which of @side × @side cells of the camera's picture holds @pixel. */
 guint cls_model_camera_cell (const ClsModelCamera *self, const double pixel[2], guint side);
+
+/* Turns every camera by @turn, which is given in the world. */
+void cls_model_turn (ClsRigModel *model, const ClsRotation *turn);
 
 /* Fills one element of @optics for each camera. */
 void cls_model_optics (const ClsRigModel *self, ClsOptics *optics);

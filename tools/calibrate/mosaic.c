@@ -1,9 +1,9 @@
 #include "calibrate/adjust.h"
 #include "calibrate/assemble.h"
-#include "calibrate/motion.h"
 #include "calibrate/parallel.h"
 #include "calibrate/patches.h"
 #include "calibrate/solve.h"
+#include "calibrate/warnings.h"
 
 #include <math.h>
 
@@ -17,6 +17,7 @@
 /* A narrow fisheye with distortion is a rectilinear lens by another name: a tie goes to the latter.
  */
 #define FISHEYE_HANDICAP 0.05
+#define FOLD_HANDICAP 0.6
 /* A kind of lens that costs this much more than the other is given up early. */
 #define HOPELESS 0.7
 
@@ -53,20 +54,22 @@ assemble_candidate (guint index, gpointer data)
   candidate->matches = cls_assemble (&candidate->model, contest->links);
 }
 
+static double
+handicapped (const ClsRigModel *model, double cost)
+{
+  return cost + (model->cameras[0].image.lens == CLS_PROJECTION_FISHEYE ? FISHEYE_HANDICAP : 0) +
+         (cls_model_folds (model) ? FOLD_HANDICAP : 0);
+}
+
 static void
 adjust_candidate (guint index, gpointer data)
 {
   Contest *contest = data;
   Candidate *candidate = &contest->candidates[index];
 
-  candidate->cost = cls_adjust (&candidate->model, contest->matches, CLS_FREE_BARREL);
-}
+  double cost = cls_adjust (&candidate->model, contest->matches, CLS_FREE_BARREL);
 
-static double
-handicapped (const Candidate *candidate)
-{
-  return candidate->cost +
-         (candidate->model.cameras[0].image.lens == CLS_PROJECTION_FISHEYE ? FISHEYE_HANDICAP : 0);
+  candidate->cost = handicapped (&candidate->model, cost);
 }
 
 static void
@@ -77,7 +80,7 @@ hold_round (Contest *contest, const GArray *matches)
 
   contest->matches = some;
   cls_parallel_for (contest->n, adjust_candidate, contest);
-  if (contest->n == 2 && handicapped (&candidates[1]) < handicapped (&candidates[0])) {
+  if (contest->n == 2 && candidates[1].cost < candidates[0].cost) {
     Candidate better = candidates[1];
 
     candidates[1] = candidates[0];
@@ -110,8 +113,9 @@ collect_matches (const ClsRigModel *model, const GArray *links)
   return matches;
 }
 
-/* Tries a lens of its own for each camera, an axis off the centre, and a distortion that waves. */
-static void
+/* Tries a lens of its own for each camera, an axis off the centre, and a distortion that waves.
+ * Returns what it was worth setting free. */
+static ClsFreedom
 enrich (Candidate *best, const GArray *matches)
 {
   g_autoptr (GArray) some = cls_matches_thin (matches, &best->model, CLS_MAX_ADJUSTED);
@@ -124,13 +128,14 @@ enrich (Candidate *best, const GArray *matches)
     for (guint i = 0; i < trial.n_cameras && extras[e] == CLS_FREE_NOTHING; i++)
       trial.cameras[i].lens = i;
 
-    double cost = cls_adjust (&trial, some, freedom | extras[e]);
+    double cost = handicapped (&trial, cls_adjust (&trial, some, freedom | extras[e]));
     if (cost < best->cost - WORTHWHILE) {
       best->model = trial;
       best->cost = cost;
       freedom |= extras[e];
     }
   }
+  return freedom;
 }
 
 GArray *
@@ -159,8 +164,17 @@ cls_solve_mosaic (ClsRigModel *model, ClsLensType lens_type, GPtrArray *warnings
 
   GArray *matches = collect_matches (&best->model, links);
   hold_round (contest, matches);
-  enrich (best, matches);
+
+  /* A richer lens brings parts of the overlap within reach that the plain one missed. */
+  ClsFreedom freedom = enrich (best, matches);
+  if (freedom != CLS_FREE_BARREL) {
+    g_array_unref (matches);
+    matches = collect_matches (&best->model, links);
+
+    g_autoptr (GArray) some = cls_matches_thin (matches, &best->model, CLS_MAX_ADJUSTED);
+    cls_adjust (&best->model, some, freedom);
+  }
   *model = best->model;
-  cls_motion_check (model, links, warnings);
+  cls_warnings_find (model, links, matches, warnings);
   return matches;
 }

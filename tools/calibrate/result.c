@@ -11,8 +11,7 @@
 /* A match is no control point past this many times the median error. Hugin's optimiser has no
  * defence against parallax, so where the median is high, only the better half are. */
 #define OUTLIER 2.5
-/* Units of median error. */
-#define POOR_FIT 4
+#define HIGH_MEDIAN 4 /* units */
 
 static void
 add_images (ClsProject *project, const ClsRigModel *model)
@@ -131,19 +130,13 @@ cls_result_fill (ClsCalibration *result, ClsRigModel *model, const GArray *match
   project->panorama = cls_canvas_choose (model);
   add_images (project, model);
 
-  double mean_error =
-      add_points (project, model, matches, CLAMP (OUTLIER * typical, 1, MAX (typical, POOR_FIT)));
+  double mean_error = add_points (
+      project, model, matches, CLAMP (OUTLIER * typical, 1, MAX (typical, HIGH_MEDIAN)));
   /* A sphere stays whole: players expect that, and a speck that neither lens sees would halve it.
    */
   if (!model->back_to_back && !add_crop (project, crop, error))
     return FALSE;
 
-  if (typical > POOR_FIT) {
-    g_ptr_array_add (result->warnings,
-        g_strdup (
-            "no rig fits these pictures well, so the joins may show. That happens where the "
-            "cameras stand far apart for the distance of the scene: move them closer together"));
-  }
   result->summary = summarise (project, model, mean_error);
   return TRUE;
 }

@@ -3,6 +3,6 @@
 
 #include "calibrate/model.h"
 
-/* Levels the rig, and fills in the project, the summary and a warning of a poor fit. */
+/* Levels the rig, and fills in the project and the summary. */
 gboolean cls_result_fill (ClsCalibration *result, ClsRigModel *model, const GArray *matches,
     ClsCropMode crop, GError **error);
