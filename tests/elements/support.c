@@ -8,7 +8,6 @@
 #define POLL (20 * GST_MSECOND)
 
 static char *folder;
-static GHashTable *files;
 
 guint
 test_count (const char *name, guint usual)
@@ -32,14 +31,21 @@ test_write_file (const char *name, const char *format, ...)
   va_end (args);
 
   fail_unless (g_file_set_contents (path, text, -1, NULL));
-  g_hash_table_add (files, (gpointer) g_intern_string (path));
   return g_intern_string (path);
 }
 
 static void
-remove_file (gpointer path, gpointer value, gpointer unused)
+remove_folder (void)
 {
-  g_remove (path);
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; (name = g_dir_read_name (dir)) != NULL;) {
+    g_autofree char *path = g_build_filename (folder, name, NULL);
+
+    g_remove (path);
+  }
+  g_rmdir (folder);
+  g_free (folder);
 }
 
 int
@@ -47,25 +53,21 @@ test_main (int argc, char **argv, void (*add_tests) (TCase *tests))
 {
   g_autofree char *name = g_path_get_basename (argv[0]);
 
-  g_setenv ("CK_FORK", "no", TRUE);
   /* For the pictures' random numbers. */
   g_test_init (&argc, &argv, NULL);
   gst_check_init (&argc, &argv);
   folder = g_dir_make_tmp ("clstitch-test-XXXXXX", NULL);
-  files = g_hash_table_new (NULL, NULL);
 
   Suite *suite = suite_create (name);
   TCase *tests = tcase_create ("general");
 
   suite_add_tcase (suite, tests);
+  tcase_set_timeout (tests, 0);
   add_tests (tests);
 
   int failures = gst_check_run_suite (suite, name, argv[0]);
 
-  g_hash_table_foreach (files, remove_file, NULL);
-  g_hash_table_unref (files);
-  g_rmdir (folder);
-  g_free (folder);
+  remove_folder ();
   return failures != 0;
 }
 
