@@ -12,6 +12,10 @@
       __global const scalar *levels, ClsLevel fine, int which, int x, int y, int ch)          \
   {                                                                                           \
     vector rows[5], sums[4];                                                                  \
+    FOR_UNROLLED (i, 0, sizeof (scalar))                                                      \
+      PREFETCH (ROW (levels, fine, sizeof (scalar) == 2 && which ? CLS_PLANE_MASK : which,    \
+                    2 * y + 5 + i % 2) +                                                      \
+                2 * x + i / 2 * VEC);                                                         \
     FOR_UNROLLED (i, 0, 4) {                                                                  \
       FOR_UNROLLED (k, 0, 5)                                                                  \
         rows[k] =                                                                             \
@@ -94,12 +98,14 @@ collapse_job (__global float *levels, ClsStep step, ClsJob job, int layer)
   const int ch = layer ? 2 : CH;
 
   FOR_EACH_RUN (job, VEC, 2) {
-    const Expanded for_a = expand (levels, coarse, CLS_PLANE_FOR_A, x / ch / 2 * 2, y, ch);
-    const Expanded for_b = expand (levels, coarse, CLS_PLANE_FOR_B, x / ch / 2 * 2, y, ch);
+    const Expanded for_a = expand (levels, coarse, CLS_PLANE_FOR_A, (uint) x / ch & ~1, y & ~1, ch);
+    const Expanded for_b = expand (levels, coarse, CLS_PLANE_FOR_B, (uint) x / ch & ~1, y & ~1, ch);
     vfloat mask[2], band[2];
 
     FOR_UNROLLED (r, 0, 2) {
 #define AT(which) RUN (const vfloat, ROW (levels, fine, which, LEAST (y + r, fine.height - 1)) + x)
+      FOR_UNROLLED (which, 0, 3)
+        PREFETCH (ROW (levels, fine, which, y + r + 4) + x);
       mask[r] = AT (CLS_PLANE_MASK);
       band[r] = AT (CLS_PLANE_DIFFERENCE) - AT (CLS_PLANE_WEIGHT) * (for_b.row[r] - for_a.row[r]);
     }

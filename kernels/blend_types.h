@@ -13,17 +13,27 @@ typedef struct __attribute__ ((aligned (16))) {
   int kind;
 } ClsJob;
 
-/* The kind of a merge job. With neither picture, it is black. */
+/* The kind of a merge job: the pictures that can show in it; with neither, it is black. A job of
+ * the difference names the sides that it can be on, and has edges unless both pictures see all of
+ * it. */
 #define CLS_MERGE_A 1
 #define CLS_MERGE_B 2
-#define CLS_MERGE_EDGES 4     /* not all of it is seen by the one picture that it names */
+#define CLS_MERGE_EDGES 4     /* some of it is not seen by a picture that it names */
 #define CLS_MERGE_CORRECTED 8 /* the pyramid reaches it */
+
+/* The blocks that a GPU's work-item takes where one picture is only copied. */
+#ifndef CLS_COPY_BLOCKS
+#define CLS_COPY_BLOCKS 4
+#endif
 
 /* The kind of a warp job; above these bits is the index of its first tile. */
 #define CLS_WARP_BLACK 1
 #define CLS_WARP_EDGES 2
 #define CLS_WARP_ASIDE 4 /* into the picture that waits to be joined, and not into the output */
 #define CLS_WARP_KIND_BITS 3
+#define CLS_WARP_SPAN 16 /* the most tiles in one job */
+#define CLS_WARP_AHEAD 2 /* a CPU looks this many tiles ahead, so as many spare ones end the list \
+                          */
 
 typedef struct {
   int x0, y0, x1, y1;
@@ -33,7 +43,6 @@ typedef struct {
 typedef struct {
   int x, y;     /* of its top left pixel */
   ClsRect seen; /* the part of the canvas that it may fill; nothing else of it is read */
-  int camera;
 } ClsPlace;
 
 /* One level of one layer. Layer 0 is luma or RGB, layer 1 is U and V interleaved. */
@@ -87,7 +96,7 @@ typedef struct {
 
 /* What a gain adds to a sample, as factors in 1/8192. Each row repeats along the samples. */
 #define CLS_GAIN_ONE 8192
-typedef struct {
+typedef struct __attribute__ ((aligned (8))) {
   short first[4];       /* layer 0 from itself */
   short from_chroma[4]; /* luma from U and from V */
   short from_luma[4];   /* U and V from luma */

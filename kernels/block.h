@@ -2,7 +2,8 @@
  *
  * The host defines the format: BYTES, BITS and SHIFT of a sample; CH, the samples of a pixel in
  * plane 0; CHROMA_ROWS in a block (0, 1 or 2); PLANAR where U and V have a plane each; ALPHA_LANE,
- * the fourth byte's place, and HAS_ALPHA; and the codes BLACK and WHITE. */
+ * the fourth byte's place, and HAS_ALPHA; and the codes BLACK and WHITE. ODD is 1 where a
+ * picture may start or end on an odd pixel of the canvas. */
 #ifndef BLOCK_H
 #define BLOCK_H
 
@@ -76,11 +77,11 @@ load_run (SRC (p), int x, int y, int n)
 #endif
 }
 
-/* The counterpart, in a row that ends at sample @end. */
+/* The counterpart, in a row that ends at sample @end. A GPU's buffer has room past that. */
 INLINE void
-store_run (DST (p), int x, int y, vcode v, int n, int end)
+store_run (DST (p), int x, int y, vcode v, int n, int end, bool whole)
 {
-  const int size = n * BYTES, left = (end - x) * BYTES;
+  const int size = n * BYTES, left = whole || (!CPU && !IMAGES) ? size : (end - x) * BYTES;
 
 #if BYTES == 1
   const uchar16 bytes = WIDEN (uchar, CONVERT (uchar, VEC, v)), more = 0;
@@ -121,83 +122,118 @@ load_chroma (SRC_FRAME (f), int x, int y)
   return load_run (PASS (f1), 2 * x, y, VEC);
 }
 
-/* A run of layer @chroma, with the pixels outside @rect repeating its edge. */
-RARE vcode
-load_clamped (SRC_FRAME (f), bool chroma, int x, int y, ClsRect rect)
+INLINE code
+load_lane (SRC_FRAME (f), bool chroma, int lane, int x, int y)
 {
-  const int ch = chroma ? 2 : CH;
+  return !chroma    ? load_sample (PASS (f0), x * CH + lane % CH, y)
+         : !PLANAR  ? load_sample (PASS (f1), x * 2 + lane % 2, y)
+         : lane % 2 ? load_sample (PASS (f2), x, y)
+                    : load_sample (PASS (f1), x, y);
+}
+
+#if HOST_MEMORY
+RARE vcode
+load_clamped (SRC_FRAME (f), bool chroma, int x, int y, int first, int last)
+{
   union {
     vcode all;
     code at[VEC];
   } lanes;
 
-  y = clamp (y, rect.y0, rect.y1 - 1);
-  if (x >= rect.x0 && x + VEC / ch <= rect.x1)
-    return chroma ? load_chroma (PASS_FRAME (f), x, y) : load_run (PASS (f0), x * CH, y, VEC);
-
-  FOR_UNROLLED (i, 0, VEC) {
-    const int pixel = LEAST (MOST (x + i / ch, rect.x0), rect.x1 - 1);
-
-    lanes.at[i] = !chroma   ? load_sample (PASS (f0), pixel * CH + i % CH, y)
-                  : !PLANAR ? load_sample (PASS (f1), pixel * 2 + i % 2, y)
-                  : i % 2   ? load_sample (PASS (f2), pixel, y)
-                            : load_sample (PASS (f1), pixel, y);
-  }
+  FOR_ROLLED (i, 0, VEC)
+    lanes.at[i] = load_lane (
+        PASS_FRAME (f), chroma, i, LEAST (MOST (x + (chroma ? i / 2 : i / CH), first), last), y);
   return lanes.all;
 }
+#endif
 
-/* Any block. Where the chroma grids are half a sample apart, its neighbours are averaged. */
-RARE Block
-load_awkward_block (SRC_FRAME (f), ClsPlace place, int x, int y)
+/* A run of one layer. Rows outside @rect repeat its edge, and lanes outside it hold anything. */
+INLINE vcode
+load_layer (SRC_FRAME (f), bool chroma, int x, int y, ClsRect rect, bool whole)
+{
+  y = LEAST (MOST (y, rect.y0), rect.y1 - 1);
+#if HOST_MEMORY
+  if (!whole && (x < rect.x0 || x + (chroma ? HALF : BLOCK_WIDTH) > rect.x1))
+    return load_clamped (PASS_FRAME (f), chroma, x, y, rect.x0, rect.x1 - 1);
+#endif
+  return chroma ? load_chroma (PASS_FRAME (f), x, y) : load_run (PASS (f0), x * CH, y, VEC);
+}
+
+/* Twice the chroma halfway between pixel @x and the one @odd further on. */
+INLINE vcode
+load_between (SRC_FRAME (f), int x, int odd, int y, ClsRect rect, bool whole)
+{
+  const vcode left = load_layer (PASS_FRAME (f), true, x, y, rect, whole);
+  const vcode right = load_layer (PASS_FRAME (f), true, x + odd, y, rect, whole);
+  const vint pixels = lane_pixels (2) + x;
+
+  if (whole)
+    return left + right;
+  return (TO_CODE (pixels < rect.x0) ? right : left) +
+         (TO_CODE (pixels + odd >= rect.x1) ? left : right);
+}
+
+/* The block at canvas pixel (x, y), with y even, which touches the columns that the picture sees.
+ * Its chroma starts at the next even x. One that is @whole lies within those columns, by 2 * ODD.
+ */
+INLINE Block
+load_block_if (SRC_FRAME (f), ClsPlace place, int x, int y, bool whole)
 {
   const ClsRect rect = {place.seen.x0 - place.x, place.seen.y0 - place.y, place.seen.x1 - place.x,
       place.seen.y1 - place.y};
-  Block block;
-
-  FOR_UNROLLED (r, 0, 2)
-    block.run[r] = load_clamped (PASS_FRAME (f), false, x - place.x, y - place.y + r, rect);
-
-#if CHROMA_ROWS
   const ClsRect halved = {
       rect.x0 >> 1, rect.y0 >> SUB_Y, (rect.x1 + 1) >> 1, (rect.y1 + SUB_Y) >> SUB_Y};
-  const int odd_x = place.x & 1, odd_y = place.y & SUB_Y;
+  const int left = x - place.x, top = y - place.y;
+  Block block;
 
-  FOR_UNROLLED (r, 2, RUNS) {
-    const int left = (x + (x & 1) - place.x) >> 1, top = (y + r - 2 - place.y) >> SUB_Y;
-    vcode sum = (vcode) (code) (odd_x + odd_y);
+  FOR_RUNS (r) {
+    const int column = (left + (ODD & x)) >> 1, row = (top + r - 2) >> SUB_Y;
 
-    FOR_ROLLED (tap, 0, 1 << (odd_x + odd_y))
-      sum +=
-          load_clamped (PASS_FRAME (f), true, left + (tap & odd_x), top + (tap >> odd_x), halved);
-    block.run[r] = sum >> (code) (odd_x + odd_y);
+    if (r < 2) {
+      block.run[r] = load_layer (PASS_FRAME (f), false, left, top + r, rect, whole);
+      /* The gain of a chroma sample goes by both of its pixels. */
+      if (ODD && CHROMA_ROWS && !whole)
+        block.run[r] =
+            TO_CODE (lane_pixels (1) + left < rect.x0 || lane_pixels (1) + left >= rect.x1)
+                ? swap_pairs (block.run[r])
+                : block.run[r];
+    } else if (!ODD) {
+      block.run[r] = load_layer (PASS_FRAME (f), true, column, row, halved, whole);
+    } else {
+      /* Where the chroma grids are half a sample apart, the neighbours are averaged. */
+      block.run[r] = (load_between (PASS_FRAME (f), column, place.x & 1, row, halved, whole) +
+                         load_between (PASS_FRAME (f), column, place.x & 1, row + (place.y & SUB_Y),
+                             halved, whole) +
+                         (vcode) 2) >>
+                     2;
+    }
   }
-#endif
   return block;
 }
 
-/* The block at canvas pixel (x, y), with y even. Its chroma starts at the next even x. */
 INLINE Block
 load_block (SRC_FRAME (f), ClsPlace place, int x, int y)
 {
-  Block block;
-
-  if (x < place.seen.x0 || x + BLOCK_WIDTH > place.seen.x1 || y < place.seen.y0 ||
-      y + 2 > place.seen.y1 ||
-      (CHROMA_ROWS &&
-          ((place.x & 1) || (place.y & SUB_Y) || x + (x & 1) + BLOCK_WIDTH > place.seen.x1 + 1)))
-    return load_awkward_block (PASS_FRAME (f), place, x, y);
-
-  x -= place.x;
-  y -= place.y;
-  FOR_RUNS (r)
-    block.run[r] = r < 2 ? load_run (PASS (f0), x * CH, y + r, VEC)
-                         : load_chroma (PASS_FRAME (f), (x + 1) >> 1, (y >> SUB_Y) + r - 2);
-  return block;
+  return load_block_if (PASS_FRAME (f), place, x, y, false);
 }
 
-/* x is a multiple of the block's width. */
+/* Asks for the block at pixel (x, y) of the frame itself, which may lie outside it. */
 INLINE void
-store_block (DST_FRAME (f), int2 size, int x, int y, Block block)
+prefetch_block (SRC_FRAME (f), int x, int y)
+{
+  FOR_RUNS (r) {
+    if (r < 2)
+      PREFETCH (ADDRESS (f0, x * CH * BYTES, y + r));
+    else
+      PREFETCH (ADDRESS (f1, (x >> PLANAR) * BYTES, (y >> SUB_Y) + r - 2));
+    if (r >= 2 && PLANAR)
+      PREFETCH (ADDRESS (f2, (x >> 1) * BYTES, (y >> SUB_Y) + r - 2));
+  }
+}
+
+/* x is a multiple of the block's width. One that is @whole lies within the frame. */
+INLINE void
+store_block_if (DST_FRAME (f), int2 size, int x, int y, Block block, bool whole)
 {
   const int chroma_width = (size.x + 1) / 2;
 
@@ -205,17 +241,23 @@ store_block (DST_FRAME (f), int2 size, int x, int y, Block block)
     const vcode v = block.run[r];
     const int row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
 
-    if ((r & 1) && y + 1 >= size.y)
+    if (!whole && (r & 1) && y + 1 >= size.y)
       continue;
     if (r < 2) {
-      store_run (PASS (f0), x * CH, row, v, VEC, size.x * CH);
+      store_run (PASS (f0), x * CH, row, v, VEC, size.x * CH, whole);
     } else if (PLANAR) {
-      store_run (PASS (f1), x >> 1, row, take (v, v, 0, 2, 1), HALF, chroma_width);
-      store_run (PASS (f2), x >> 1, row, take (v, v, 1, 2, 1), HALF, chroma_width);
+      store_run (PASS (f1), x >> 1, row, take (v, v, 0, 2, 1), HALF, chroma_width, whole);
+      store_run (PASS (f2), x >> 1, row, take (v, v, 1, 2, 1), HALF, chroma_width, whole);
     } else {
-      store_run (PASS (f1), x, row, v, VEC, chroma_width * 2);
+      store_run (PASS (f1), x, row, v, VEC, chroma_width * 2, whole);
     }
   }
+}
+
+INLINE void
+store_block (DST_FRAME (f), int2 size, int x, int y, Block block)
+{
+  store_block_if (PASS_FRAME (f), size, x, y, block, false);
 }
 
 /* A bit for each pixel of a block's two rows. */
@@ -231,12 +273,12 @@ lanes_set (uint2 bits, int r)
   return ((vcode) (code) row & (vcode) LANES (LANE_BITS)) != (vcode) 0;
 }
 
-/* From a bitmap of the canvas, with a short for each row of each tile. */
+/* From a bitmap of the canvas, which is @stride tiles wide and has a short for each row of each. */
 INLINE uint2
 load_bits (__global const ushort *bits, int stride, int x, int y)
 {
-  bits += y * stride + x / CLS_TILE;
-  return (uint2) (bits[0], bits[stride]) >> (uint) (x % CLS_TILE) & ALL_PIXELS;
+  bits += ((uint) y / CLS_TILE * stride + (uint) x / CLS_TILE) * CLS_TILE + (uint) y % CLS_TILE;
+  return (uint2) (bits[0], bits[1]) >> (uint) x % CLS_TILE & ALL_PIXELS;
 }
 
 #endif

@@ -3,42 +3,92 @@
 #include "level.h"
 #include "side.h"
 
-__kernel void
-differ (__global const ClsJob *restrict jobs, PICTURES, SEAM, __global short *first, ClsStep step,
-    int blank)
+INLINE vshort
+difference (vcode a, vcode b)
 {
-  const ClsJob job = jobs[get_group_id (0)];
+  return TO_SHORT ((a - b) & ~alpha_lanes ());
+}
+
+INLINE void
+differ_part (PICTURES, SEAM, __global short *first, ClsStep step, int blank, ClsJob job)
+{
   const int border = join.wraps ? BORDER_WRAP : BORDER_REDUCE;
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const int left = join.window.x0 + x, top = join.window.y0 + y;
     const Side side = find_side (PASS_SEAM, place_a.seen, place_b.seen, left, top);
-    const int owner = sole_owner (side, join.fade);
-    const bool full = (side.a.x & side.a.y & side.b.x & side.b.y) == ALL_PIXELS;
     Block a = black_block (), b = a;
 
-    if (!blank && (side.a.x | side.a.y) && (side.b.x | side.b.y)) {
+    if (!blank && (!CPU || (side.a.x | side.a.y)) && (!CPU || (side.b.x | side.b.y))) {
       a = LOAD_PICTURE (a, left, top);
       b = LOAD_PICTURE (b, left, top);
     }
     FOR_RUNS (r) {
       const ClsLevel level = step.fine[r >= 2];
       const int ch = r < 2 ? CH : 2, row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
-      vcode mask = (vcode) (code) (owner == CLS_MERGE_A ? CLS_MASK_ONE : 0), both = -1;
+      const Share share = find_share (side, join.fade, r, a.run[r], b.run[r], 0);
 
       if (row >= level.height || x * CH >= level.width * ch)
         continue;
-      if (!owner || !full) {
-        const Share share = find_share (side, join.fade, r, a.run[r], b.run[r], 0);
-
-        mask = TO_CODE (TO_INT (share.by_seam * CLS_MASK_ONE + 0.5f));
-        both = share.both;
-      }
       put (ROW (first, level, CLS_PLANE_DIFFERENCE, row), x * CH,
-          TO_SHORT ((a.run[r] - b.run[r]) & both & ~alpha_lanes ()), level.width, ch, border);
+          difference (a.run[r], b.run[r]) & TO_SHORT (share.both), level.width, ch, border);
       if (step.planes > 1 << CLS_PLANE_DIFFERENCE)
         put (ROW (first, level, CLS_PLANE_MASK, row), x * CH,
-            TO_SHORT (mask | (both & (vcode) CLS_STATE_BOTH)), level.width, ch, border);
+            TO_SHORT (TO_CODE (nearest (share.by_seam * CLS_MASK_ONE)) |
+                      (share.both & (vcode) CLS_STATE_BOTH)),
+            level.width, ch, border);
     }
   }
+}
+
+#if HOST_MEMORY
+/* Tiles that both pictures see, on one side of the seam and away from the window's ends. */
+RARE void
+differ_plain_part (
+    PICTURES, int2 origin, __global short *restrict first, ClsStep step, int owner, ClsJob job)
+{
+  const vshort state =
+      (vshort) (short) (CLS_STATE_BOTH + (owner == CLS_MERGE_A ? CLS_MASK_ONE : 0));
+  const bool moves =
+      step.planes > 1 << CLS_PLANE_DIFFERENCE && job.kind == (CLS_MERGE_A | CLS_MERGE_B);
+
+  FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
+    const Block a = with_gains (
+        load_either (PASS_PICTURES, false, origin.x + x, origin.y + y, true), gains, false);
+    const Block b = with_gains (
+        load_either (PASS_PICTURES, true, origin.x + x, origin.y + y, true), gains, true);
+
+    FOR_RUNS (r) {
+      const int row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
+
+      RUN (vshort, ROW (first, step.fine[r >= 2], CLS_PLANE_DIFFERENCE, row) + x * CH) =
+          difference (a.run[r], b.run[r]);
+      if (moves)
+        RUN (vshort, ROW (first, step.fine[r >= 2], CLS_PLANE_MASK, row) + x * CH) = state;
+    }
+  }
+}
+#endif
+
+__kernel void
+differ (__global const ClsJob *restrict jobs, PICTURES, SEAM, __global short *first, ClsStep step,
+    int blank)
+{
+  ClsJob job = jobs[get_group_id (0)];
+
+#if HOST_MEMORY
+  const int2 origin = (int2) (join.window.x0, join.window.y0);
+
+  while (job.width) {
+    ClsJob part;
+    const int owner = next_part (PASS_SEAM, place_a.seen, place_b.seen, origin, &job, &part);
+
+    if (owner)
+      differ_plain_part (PASS_PICTURES, origin, first, step, owner, part);
+    else
+      differ_part (PASS_PICTURES, PASS_SEAM, first, step, blank, part);
+  }
+#else
+  differ_part (PASS_PICTURES, PASS_SEAM, first, step, blank, job);
+#endif
 }

@@ -7,8 +7,15 @@
 
 #include "block.h"
 
-/* A code shifted up to 15 bits, times a factor, has this many fractional bits. */
+/* A code times a factor, with GAIN_FRACTION fractional bits. @spare bits above the code's are in
+ * use. */
+#if CPU
 #define GAIN_FRACTION (12 - BITS)
+#define TIMES(v, factor, spare) mul_high ((v) << (15 - BITS - (spare)), factor)
+#else
+#define GAIN_FRACTION 13
+#define TIMES(v, factor, spare) ((v) * (factor) >> (spare))
+#endif
 
 typedef struct {
   vcode first, from_chroma, from_luma, chroma, crossed;
@@ -17,22 +24,23 @@ typedef struct {
 INLINE Gain
 load_gain (__global const ClsGain *gain)
 {
-#define FACTORS(row) TO_CODE (REPEAT (vload4 (0, gain->row)))
-  return (Gain){FACTORS (first), FACTORS (from_chroma), FACTORS (from_luma), FACTORS (chroma),
-      FACTORS (crossed)};
+#define FACTORS(row) TO_CODE (REPEAT (*(__global const short4 *) gain->row))
+#define PAIRS(row) (CPU ? FACTORS (row) : take (FACTORS (row), FACTORS (row), 0, 0, 2))
+  /* A GPU needs a register for each lane that it cannot see to be a repeat. */
+  return (Gain){CPU || CH == 4 ? FACTORS (first) : (vcode) gain->first[0], PAIRS (from_chroma),
+      PAIRS (from_luma), PAIRS (chroma), PAIRS (crossed)};
 }
 
+/* Adds @change, up to so many quarters of the way from @level to white. */
 INLINE vcode
-add_gain (vcode v, vcode change, vcode low, vcode high)
+add_gain (vcode v, vcode change, vcode level, code down, code up)
 {
-  change = within (change, low, high) + (vcode) (1 << (GAIN_FRACTION - 1));
-  return within (v + (change >> GAIN_FRACTION), (vcode) 0, (vcode) MAX_CODE);
-}
+  const vcode room = (vcode) WHITE - LEAST (level, (vcode) WHITE),
+              quarter = 1 << (GAIN_FRACTION - 2);
 
-INLINE vcode
-room_to_white (vcode v)
-{
-  return ((vcode) WHITE - LEAST (v, (vcode) WHITE)) << GAIN_FRACTION;
+  change = within (change, room * (quarter * (vcode) (code) -down), room * (quarter * up));
+  v += (change + quarter + quarter) >> GAIN_FRACTION;
+  return MOST (v, (vcode) 0);
 }
 
 INLINE Block
@@ -42,43 +50,54 @@ apply_gain (Block in, Gain gain)
   Block out;
 
   FOR_UNROLLED (r, 2, RUNS) {
-    const vcode row = in.run[r - 2], pair = row + swap_pairs (row);
-    const vcode luma = (pair - (vcode) (2 * BLACK)) << (14 - BITS),
-                room = room_to_white (pair >> 1);
-    const vcode uv = (in.run[r] - (vcode) NEUTRAL) << (15 - BITS);
-    const vcode part = mul_high (uv, gain.from_chroma);
+    const vcode pair = in.run[r - 2] + swap_pairs (in.run[r - 2]), uv = in.run[r] - (vcode) NEUTRAL;
+    const vcode part = TIMES (uv, gain.from_chroma, 0);
+    const vcode change = TIMES (pair - (vcode) (2 * BLACK), gain.from_luma, 1) +
+                         TIMES (uv, gain.chroma, 0) + TIMES (swap_pairs (uv), gain.crossed, 0);
+    const vcode changed = add_gain (in.run[r], change, pair >> 1, 4, 4);
 
     from_chroma[r - 2] = from_chroma[1] = part + swap_pairs (part);
+    out.run[r] = LEAST (changed, (vcode) MAX_CODE);
+  }
+  FOR_UNROLLED (r, 0, 2)
     out.run[r] = add_gain (in.run[r],
-        mul_high (luma, gain.from_luma) + mul_high (uv, gain.chroma) +
-            mul_high (swap_pairs (uv), gain.crossed),
-        -room, room);
-  }
-  FOR_UNROLLED (r, 0, 2) {
-    const vcode v = in.run[r], room = room_to_white (v);
-
-    out.run[r] =
-        add_gain (v, mul_high ((v - (vcode) BLACK) << (15 - BITS), gain.first) + from_chroma[r],
-            -(room << 2), room - (room >> 2));
-  }
+        TIMES (in.run[r] - (vcode) BLACK, gain.first, 0) + from_chroma[r], in.run[r], 16, 3);
   return out;
 }
 
-/* A camera's block as the blend sees it. GAINS is 0 where the picture has had its gains. */
-INLINE Block
-load_gained (SRC_FRAME (f), ClsPlace place, __global const ClsGain *restrict gains, int x, int y)
-{
-  const Block block = load_block (PASS_FRAME (f), place, x, y);
-
-  return GAINS && gains[place.camera].active ? apply_gain (block, load_gain (gains + place.camera))
-                                             : block;
-}
-
-/* The two pictures of a join. */
+/* The two pictures of a join. GAINS is 0 where they have had their gains. */
 #define PICTURES                                                    \
   SRC_FRAME (a), ClsPlace place_a, SRC_FRAME (b), ClsPlace place_b, \
       __global const ClsGain *restrict gains
 #define PASS_PICTURES PASS_FRAME (a), place_a, PASS_FRAME (b), place_b, gains
-#define LOAD_PICTURE(p, x, y) load_gained (PASS_FRAME (p), place_##p, gains, x, y)
+
+/* Picture B's block if @second, else A's, before its gains. */
+INLINE Block
+load_either (PICTURES, bool second, int x, int y, bool whole)
+{
+#if IMAGES
+  return second ? load_block (PASS_FRAME (b), place_b, x, y)
+                : load_block (PASS_FRAME (a), place_a, x, y);
+#else
+#define EITHER(n) second ? b##n : a##n, second ? b##n##_at : a##n##_at
+  const ClsPlace place = second ? place_b : place_a;
+
+  if (whole)
+    prefetch_block (EITHER (0), EITHER (1), EITHER (2), x - place.x, y - place.y + 4);
+  return load_block_if (EITHER (0), EITHER (1), EITHER (2), place, x, y, whole);
+#endif
+}
+
+/* A pair's cameras are numbers 0 and 1. */
+INLINE Block
+with_gains (Block block, __global const ClsGain *restrict gains, bool second)
+{
+  return GAINS && gains[second].active ? apply_gain (block, load_gain (gains + second)) : block;
+}
+
+#define IS_SECOND_a false
+#define IS_SECOND_b true
+#define LOAD_PICTURE(p, x, y) \
+  with_gains (load_either (PASS_PICTURES, IS_SECOND_##p, x, y, false), gains, IS_SECOND_##p)
 
 #endif

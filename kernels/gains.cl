@@ -12,7 +12,7 @@
 
 typedef struct {
   int bins[3][BINS];
-  int sums[3][2];
+  int sums[3][3]; /* of the weights, of their errors, and of the probes that may disagree */
   float median[3], spread[3], count[3];
   float ratio[3], weight[3];
   float equations[3][CAMERAS][CAMERAS + 1];
@@ -54,9 +54,10 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
 {
   const int me = get_local_id (0), all = get_local_size (0);
   float weights[3] = {0, 0, 0}, errors[3] = {0, 0, 0};
+  int unequal = 0;
 
-  for (int i = me; i < 3 * BINS + 6; i += all)
-    *(i < 3 * BINS ? &work->bins[i / BINS][i % BINS] : &work->sums[i % 3][i % 2]) = 0;
+  for (int i = me; i < 3 * BINS + 9; i += all)
+    *(i < 3 * BINS ? &work->bins[i / BINS][i % BINS] : &work->sums[i % 3][i / 3 % 3]) = 0;
   barrier (CLK_LOCAL_MEM_FENCE);
 
   for (int i = me; i < count; i += all)
@@ -81,18 +82,22 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
       /* Bright probes count for more: the eye sees their error, and they have less noise. */
       const float weight = near * near * fmax (0.1f, 1.6f + 0.15f * (a + b));
 
+      unequal |= values[2 * i].w != values[2 * i + 1].w;
       weights[c] += weight;
       errors[c] += weight * error;
     }
   for (int c = 0; c < 3; c++) {
     atomic_add (&work->sums[c][0], (int) (weights[c] * FIXED));
     atomic_add (&work->sums[c][1], (int) (errors[c] * FIXED));
+    atomic_or (&work->sums[c][2], unequal);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
   for (int c = me; c < 3; c += all) {
     const bool known = work->count[c] >= LEAST_PROBES && work->sums[c][0] > 0;
-    const float ratio = known ? work->median[c] + (float) work->sums[c][1] / work->sums[c][0] : 0;
+    const float ratio = known && work->sums[c][2]
+                            ? work->median[c] + (float) work->sums[c][1] / work->sums[c][0]
+                            : 0;
     /* What noise could explain is taken for agreement, with a ramp so that nothing jumps. */
     const float doubt = fmax (0.003f, 8 * work->spread[c] * rsqrt (work->count[c] + 1));
 

@@ -66,27 +66,28 @@ zip_pixels (hfloat first, hfloat second, int ch)
   return (vfloat) LANES (ZIPPED);
 }
 
-/* Rows @y and @y + 1, from pixel @x on, of the level below @coarse. @y is even. */
+/* Rows @y and @y + 1, from pixel @x on, of the level below @coarse. Where @y is odd, only the
+ * first. */
 INLINE Expanded
 expand (__global const float *levels, ClsLevel coarse, int which, int x, int y, int ch)
 {
+  const int row = y >> 1, last = coarse.height - 1;
+  const float3 weights = (y & 1 ? (float3) (0, 4, 4) : (float3) (1, 6, 1)) * (1.0f / 64);
   hfloat columns[2][3];
   Expanded result;
 
-  y >>= 1;
   levels += (((x + 1) >> 1) - 1) * ch;
-  __global const float *above =
-      ROW (levels, coarse, which, border_index (y - 1, coarse.height, BORDER_EXPAND));
-  __global const float *middle = ROW (levels, coarse, which, y);
-  __global const float *below =
-      ROW (levels, coarse, which, border_index (y + 1, coarse.height, BORDER_EXPAND));
+  __global const float *above = ROW (levels, coarse, which, row ? row - 1 : LEAST (1, last));
+  __global const float *middle = ROW (levels, coarse, which, row);
+  __global const float *below = ROW (levels, coarse, which, LEAST (row + 1, last));
 
+  PREFETCH (middle + 3 * coarse.stride);
   FOR_UNROLLED (i, 0, 3) {
     const hfloat a = RUN (const Unaligned, above + i * ch).v,
                  b = RUN (const Unaligned, middle + i * ch).v;
     const hfloat c = RUN (const Unaligned, below + i * ch).v;
 
-    columns[0][i] = (a + c) * (1.0f / 64) + b * (6.0f / 64);
+    columns[0][i] = a * weights.x + b * weights.y + c * weights.z;
     columns[1][i] = (b + c) * (4.0f / 64);
   }
   FOR_UNROLLED (r, 0, 2) {

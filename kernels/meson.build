@@ -27,6 +27,7 @@ kernel_files = files(
   'taps.h',
   'view.cl',
   'warp.cl',
+  'warp_tile.h',
 )
 
 embedded_kernels = custom_target('embedded-kernels',

@@ -1,4 +1,5 @@
-/* Measures the cameras in their overlaps. A value is the logarithm of a colour, less 2. */
+/* Measures the cameras in their overlaps. A value is the logarithm of a colour, less 2, and a
+ * number that is the same for two cameras only if they are known to agree. */
 #include "block.h"
 
 #define DARKEST 0.03f
@@ -55,5 +56,7 @@ exposure_probe (SRC_FRAME (a), ClsPlace place_a, int2 range_a, SRC_FRAME (b), Cl
     rgb[c] = clipped || clear || v < DARKEST || v > BRIGHTEST ? UNUSABLE
                                                               : native_log (v * probe.vignette) - 2;
   }
-  values[probe.slot] = (float4) (rgb[0], rgb[1], rgb[2], 0);
+  /* Where chroma is resampled it never agrees exactly, so equal luma has to show that cameras do.
+   */
+  values[probe.slot] = (float4) (rgb[0], rgb[1], rgb[2], ODD ? sums[0] : probe.slot);
 }

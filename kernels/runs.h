@@ -2,10 +2,10 @@
 #ifndef RUNS_H
 #define RUNS_H
 
+#include "basics.h"
 #include "blend_types.h"
 #include "plane.h"
 
-#pragma clang diagnostic ignored "-Wpsabi"
 #pragma clang diagnostic ignored "-Wconstant-logical-operand"
 
 #define PASTE(a, b) a##b
@@ -65,8 +65,17 @@ typedef vint vcode;
 
 #define FOR_UNROLLED(i, from, end) _Pragma ("unroll") for (int i = (from); i < (end); i++)
 #define FOR_ROLLED(i, from, end) _Pragma ("unroll 1") for (int i = (from); i < (end); i++)
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define MOST(a, b) ((a) > (b) ? (a) : (b))
+
+/* A CPU that works in the frames' own memory: it has no slack around a row, and gains from loops
+ * that have no case for an edge. */
+#define HOST_MEMORY (CPU && !IMAGES)
+
+/* Rows of a narrow window are too short for a CPU to notice that they will be read. */
+#if HOST_MEMORY && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(pointer) __builtin_prefetch ((const void *) (size_t) (pointer))
+#else
+#define PREFETCH(pointer)
+#endif
 
 /* For each type: one lane; and pixels @first, @first + @step, ... of @a followed by @b, which have
  * @ch lanes each. With constant numbers these compile to shuffles. */
@@ -78,7 +87,11 @@ typedef vint vcode;
       vector all;                                                                  \
       scalar at[VEC];                                                              \
     } lanes = {v};                                                                 \
-    return lanes.at[i];                                                            \
+    scalar found = lanes.at[CPU ? i : 0];                                          \
+    /* A GPU would move an array with a varying index out of its registers. */     \
+    FOR_UNROLLED (k, 1, CPU ? 0 : VEC)                                             \
+      found = i == k ? lanes.at[k] : found;                                        \
+    return found;                                                                  \
   }                                                                                \
   INLINE __attribute__ ((overloadable)) scalar lane_of (vector a, vector b, int i) \
   {                                                                                \
@@ -111,7 +124,18 @@ swap_pairs (vcode v)
 INLINE vcode
 mul_high (vcode a, vcode b)
 {
+#if CPU && VEC == 16 && defined(__AVX2__)
+  return __builtin_ia32_pmulhw256 (a, b);
+#else
   return TO_CODE ((TO_INT (a) * TO_INT (b)) >> 16);
+#endif
+}
+
+/* Rounds numbers below 2^22, without a conversion: the sum's low bits are the result. */
+INLINE vint
+nearest (vfloat v)
+{
+  return CAT (as_int, VEC) (v + 0x1.8p23f) - as_int (0x1.8p23f);
 }
 
 INLINE vcode

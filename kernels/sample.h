@@ -8,27 +8,68 @@
 #define FRACTION (15 - BITS)
 #define WHOLE (1 << FRACTION)
 
+/* A term of the ClsWarpTile in hand. */
+#define TERM(name) (float2) (tile->name[0], tile->name[1])
+
 /* Each lane's sample, and that of the pixel to its right. */
 typedef struct {
   vcode left, right;
 } Neighbours;
 
-#if CPU && !IMAGES
+#if HOST_MEMORY
 
-/* A CPU pays for each load, so one load takes all that two pixels hold. The rows are those of
- * @plane and @other for the even and odd lanes, at each lane's offset in bytes. */
-INLINE Neighbours
-gather (__global const uchar *plane, __global const uchar *other, const volatile int *at,
-    const volatile int *other_at, int ch)
+/* The planes of the even and of the odd lanes, from some pixel on. */
+typedef struct {
+  __global const uchar *start[2];
+  uint stride[2];
+} Rows;
+
+/* Of the even and of the odd lanes, in bytes. */
+typedef union {
+  uint8 all[2];
+  uint at[2][HALF];
+} Offsets;
+
+#define PLANE_CHANNELS(chroma) (!(chroma) ? CH : PLANAR ? 1 : 2)
+
+INLINE Rows
+find_rows (SRC_FRAME (f), bool chroma, int x, int y)
 {
-#define FETCH(type, i) \
-  (((__global const type##_in_row *) ((i) % 2 && ch == 1 ? other + other_at[i] : plane + at[i]))->v)
+  x *= PLANE_CHANNELS (chroma) * BYTES;
+  if (chroma && PLANAR)
+    return (Rows){{ADDRESS (f1, x, y), ADDRESS (f2, x, y)}, {f1_at.y, f2_at.y}};
+  if (chroma)
+    return (Rows){{ADDRESS (f1, x, y), ADDRESS (f1, x, y)}, {f1_at.y, f1_at.y}};
+  return (Rows){{ADDRESS (f0, x, y), ADDRESS (f0, x, y)}, {f0_at.y, f0_at.y}};
+}
+
+INLINE Offsets
+find_offsets (Rows rows, bool chroma, vshort x, vshort y)
+{
+  const uint size = PLANE_CHANNELS (chroma) * BYTES;
+  Offsets offsets;
+
+  offsets.all[0] = (as_uint8 (y) & 0xffff) * rows.stride[0] + (as_uint8 (x) & 0xffff) * size;
+  if (PLANE_CHANNELS (chroma) == 1)
+    offsets.all[1] = (as_uint8 (y) >> 16) * rows.stride[1] + (as_uint8 (x) >> 16) * size;
+  return offsets;
+}
+
+/* From @below rows further down. A CPU pays for each load, so one takes all that two pixels hold.
+ */
+INLINE Neighbours
+gather (Rows rows, bool chroma, const Offsets *offsets, int below)
+{
+#define FETCH(type, i)                                                                     \
+  (((__global const type##_in_row *) (rows.start[(i) % 2] + below * rows.stride[(i) % 2] + \
+                                      offsets->at[(i) % 2][(i) / 2]))                      \
+          ->v)
 #define FETCH_SHORT(i) FETCH (ushort, i)
-#define FETCH_WORD(i) FETCH (uint, i)
-#define WORDS(skip, by)                                                                   \
-  (uint8) (FETCH_WORD (skip), FETCH_WORD (skip + by), FETCH_WORD (skip + 2 * by),         \
-      FETCH_WORD (skip + 3 * by), FETCH_WORD (skip + 4 * by), FETCH_WORD (skip + 5 * by), \
-      FETCH_WORD (skip + 6 * by), FETCH_WORD (skip + 7 * by))
+#define FETCH_EVERY_SECOND(type, odd)                                                     \
+  FETCH (type, odd), FETCH (type, odd + 2), FETCH (type, odd + 4), FETCH (type, odd + 6), \
+      FETCH (type, odd + 8), FETCH (type, odd + 10), FETCH (type, odd + 12),              \
+      FETCH (type, odd + 14)
+  const int ch = PLANE_CHANNELS (chroma);
 
   if (BYTES == 1 && ch == 1) {
     const ushort16 pairs = (ushort16) LANES (FETCH_SHORT);
@@ -36,7 +77,7 @@ gather (__global const uchar *plane, __global const uchar *other, const volatile
     return (Neighbours){as_short16 (pairs & (ushort16) 255), as_short16 (pairs >> 8)};
   }
   if (BYTES == 1 && ch == 2) {
-    const uint8 pairs = WORDS (0, 2);
+    const uint8 pairs = (uint8) (FETCH_EVERY_SECOND (uint, 0));
 
     return (Neighbours){as_short16 ((pairs & 255) | (pairs & 0xff00) << 8),
         as_short16 ((pairs >> 16 & 255) | pairs >> 24 << 16)};
@@ -51,14 +92,16 @@ gather (__global const uchar *plane, __global const uchar *other, const volatile
   ushort16 left, right;
 
   if (ch == 1) {
-    const uint8 even = WORDS (0, 2), odd = WORDS (1, 2);
+    const uint8 even = (uint8) (FETCH_EVERY_SECOND (uint, 0)),
+                odd = (uint8) (FETCH_EVERY_SECOND (uint, 1));
 
     left = as_ushort16 ((even & 0xffff) | odd << 16);
     right = as_ushort16 (even >> 16 | (odd & 0xffff0000));
   } else {
-    left = as_ushort16 (WORDS (0, 2));
-    plane += 4;
-    right = as_ushort16 (WORDS (0, 2));
+    const uint16 pairs = (uint16) (FETCH_EVERY_SECOND (uint2, 0));
+
+    left = as_ushort16 (pairs.even);
+    right = as_ushort16 (pairs.odd);
   }
   return (Neighbours){as_short16 (left >> SHIFT & (ushort16) MAX_CODE),
       as_short16 (right >> SHIFT & (ushort16) MAX_CODE)};
@@ -67,40 +110,56 @@ gather (__global const uchar *plane, __global const uchar *other, const volatile
 INLINE void
 fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
 {
-  const int ch = !chroma ? CH : PLANAR ? 1 : 2;
-  const bool two = chroma && PLANAR;
-  const uint2 at = chroma ? f1_at : f0_at, other_at = two ? f2_at : at;
-  __global const uchar *plane = (chroma ? f1 : f0) + at.x, *other = two ? f2 + f2_at.x : plane;
-  /* Reading the offsets back from memory is cheaper than taking them out of a register. */
-  volatile union {
-    vint all;
-    int at[VEC];
-  } offsets, other_offsets;
+  const Rows source = find_rows (PASS_FRAME (f), chroma, 0, 0);
+  const Offsets offsets = find_offsets (source, chroma, TO_SHORT (x), TO_SHORT (y));
 
-  offsets.all = y * (int) at.y + x * (ch * BYTES);
-  if (two)
-    other_offsets.all = y * (int) other_at.y + x * BYTES;
   FOR_UNROLLED (r, 0, 2)
-    rows[r] = gather (plane + r * (long) at.y, other + r * (long) other_at.y, offsets.at,
-        two ? other_offsets.at : offsets.at, ch);
+    rows[r] = gather (source, chroma, &offsets, r);
 }
 
-#else
+#elif !IMAGES
 
+/* Channel @c of a pixel, which is loaded whole. */
 INLINE code
-fetch_lane (SRC_FRAME (f), bool chroma, int i, int x, int y)
+fetch_at (__global const uchar *pixel, int c, int ch)
 {
-  return !chroma   ? load_sample (PASS (f0), x * CH + i % CH, y)
-         : !PLANAR ? load_sample (PASS (f1), x * 2 + i % 2, y)
-         : i % 2   ? load_sample (PASS (f2), x, y)
-                   : load_sample (PASS (f1), x, y);
+  const uint all = ch * BYTES == 4   ? *(__global const uint *) pixel
+                   : ch * BYTES == 2 ? *(__global const ushort *) pixel
+                                     : *pixel;
+
+  return all >> (8 * BYTES * c + SHIFT) & MAX_CODE;
 }
 
 INLINE void
 fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
 {
-#define FETCH_LEFT(i) fetch_lane (PASS_FRAME (f), chroma, i, lane (x, i), lane (y, i) + r)
-#define FETCH_RIGHT(i) fetch_lane (PASS_FRAME (f), chroma, i, lane (x, i) + 1, lane (y, i) + r)
+  const int ch = !chroma ? CH : PLANAR ? 1 : 2;
+
+  /* The loads of a pixel's lanes and of its neighbours differ only by a constant. */
+#define START(i)                                                                \
+  (!chroma                ? ADDRESS (f0, lane (x, i) * CH * BYTES, lane (y, i)) \
+      : PLANAR && (i) % 2 ? ADDRESS (f2, lane (x, i) * BYTES, lane (y, i))      \
+                          : ADDRESS (f1, lane (x, i) * ch * BYTES, lane (y, i)))
+#define FETCH(i, right)                                  \
+  fetch_at (START (i) +                                  \
+                r * (!chroma                ? f0_at.y    \
+                        : PLANAR && (i) % 2 ? f2_at.y    \
+                                            : f1_at.y) + \
+                (right) *ch * BYTES,                     \
+      (i) % ch, ch)
+#define FETCH_LEFT(i) FETCH (i, 0)
+#define FETCH_RIGHT(i) FETCH (i, 1)
+  FOR_UNROLLED (r, 0, 2)
+    rows[r] = (Neighbours){(vcode) LANES (FETCH_LEFT), (vcode) LANES (FETCH_RIGHT)};
+}
+
+#else
+
+INLINE void
+fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
+{
+#define FETCH_LEFT(i) load_lane (PASS_FRAME (f), chroma, i, lane (x, i), lane (y, i) + r)
+#define FETCH_RIGHT(i) load_lane (PASS_FRAME (f), chroma, i, lane (x, i) + 1, lane (y, i) + r)
   FOR_UNROLLED (r, 0, 2)
     rows[r] = (Neighbours){(vcode) LANES (FETCH_LEFT), (vcode) LANES (FETCH_RIGHT)};
 }
@@ -111,16 +170,25 @@ fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
 INLINE vint
 split_position (vfloat at, int size, vcode *weight)
 {
-  const vint rounded = TO_INT (at + 0.5f), above = MOST (rounded, (vint) 0);
-  const vint fixed = LEAST (above, (vint) ((size - 1) * WHOLE));
+  const vfloat above = MOST (at, (vfloat) 0);
+  const vint fixed = nearest (LEAST (above, (vfloat) ((size - 1) * WHOLE)));
   const vint pixel = LEAST (fixed >> FRACTION, (vint) (size - 2));
 
   *weight = TO_CODE (fixed - (pixel << FRACTION));
   return pixel;
 }
 
-/* Positions count 1 / WHOLE of the layer's pixels, of which there are at least 2 by 2. The result
- * has FRACTION fractional bits. */
+/* @across has FRACTION fractional bits, as the result has, and @down has 14. */
+INLINE vcode
+interpolate (Neighbours above, Neighbours below, vcode across, vcode down)
+{
+  const vcode top = (above.left << FRACTION) + (above.right - above.left) * across;
+  const vcode bottom = (below.left << FRACTION) + (below.right - below.left) * across;
+
+  return top + (mul_high (bottom - top, down) << 2);
+}
+
+/* Positions count 1 / WHOLE of the layer's pixels, of which there are at least 2 by 2. */
 INLINE vcode
 sample_run (SRC_FRAME (f), bool chroma, int2 size, vfloat x, vfloat y)
 {
@@ -129,11 +197,13 @@ sample_run (SRC_FRAME (f), bool chroma, int2 size, vfloat x, vfloat y)
   Neighbours rows[2];
 
   fetch_rows (PASS_FRAME (f), chroma, column, row, rows);
+  return interpolate (rows[0], rows[1], across, down << (14 - FRACTION));
+}
 
-  const vcode top = (rows[0].left << FRACTION) + (rows[0].right - rows[0].left) * across;
-  const vcode bottom = (rows[1].left << FRACTION) + (rows[1].right - rows[1].left) * across;
-
-  return top + (mul_high (bottom - top, down << (14 - FRACTION)) << 2);
+INLINE vcode
+mean_sample (vint sum, int count)
+{
+  return TO_CODE (TO_INT (TO_FLOAT (sum) * (1.0f / (count * WHOLE)) + 0.5f));
 }
 
 INLINE vcode
@@ -157,7 +227,7 @@ sample_patch (
       sum += TO_INT (chroma ? sample_run (PASS_FRAME (f), true, size, x + offset.x, y + offset.y)
                             : sample_run (PASS_FRAME (f), false, size, x + offset.x, y + offset.y));
     }
-  return TO_CODE (TO_INT (TO_FLOAT (sum) * (1.0f / (taps.x * taps.y * WHOLE)) + 0.5f));
+  return mean_sample (sum, taps.x * taps.y);
 }
 
 INLINE int2

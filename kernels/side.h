@@ -51,12 +51,12 @@ find_side (SEAM, ClsRect seen_a, ClsRect seen_b, int x, int y)
   Side side;
 
 #if RIG
-  const float v = (y % CLS_TILE) * (1.0f / CLS_TILE);
+  const float v = ((uint) y % CLS_TILE) * (1.0f / CLS_TILE);
   float2 ends[2];
 
   side.a = load_bits (bits, join.bits_stride, x, y);
   side.b = load_bits (bits + join.bits_plane, join.bits_stride, x, y);
-  field += y / CLS_TILE * join.field_stride + x / CLS_TILE;
+  field += (uint) y / CLS_TILE * join.field_stride + (uint) x / CLS_TILE;
   FOR_UNROLLED (i, 0, 2) {
     const float2 down = field[join.field_stride + i] - field[i], at = field[i] + down * v;
     /* Corners that are nearest to different parts of the seam have no row between them. */
@@ -65,7 +65,7 @@ find_side (SEAM, ClsRect seen_a, ClsRect seen_b, int x, int y)
     ends[i] = (float2) (0, down.x * (1.0f / CLS_TILE)) + (at.x + seam_offset (join, path, row));
   }
   side.slope = (ends[1] - ends[0]) * (1.0f / CLS_TILE);
-  side.distance = ends[0] + side.slope * (float) (x % CLS_TILE);
+  side.distance = ends[0] + side.slope * (float) ((uint) x % CLS_TILE);
 #else
   side.a = rect_bits (seen_a, x, y);
   side.b = rect_bits (seen_b, x, y);
@@ -92,6 +92,68 @@ sole_owner (Side side, float fade)
     return CLS_MERGE_B;
   return 0;
 }
+
+#if HOST_MEMORY
+/* The same for the tile at (x, y) of a job of this @kind, and only if its blocks are whole. */
+INLINE int
+tile_owner (SEAM, ClsRect seen_a, ClsRect seen_b, int kind, int x, int y)
+{
+  const int named = kind & (CLS_MERGE_A | CLS_MERGE_B);
+  const int first =
+      MOST (named & CLS_MERGE_A ? seen_a.x0 : x - 2, named & CLS_MERGE_B ? seen_b.x0 : x - 2);
+  const int end =
+      LEAST (named & CLS_MERGE_A ? seen_a.x1 : INT_MAX, named & CLS_MERGE_B ? seen_b.x1 : INT_MAX);
+
+  if (kind & CLS_MERGE_EDGES || x < first + 2 * ODD || x + CLS_TILE > end - 2 * ODD)
+    return 0;
+  if (named != (CLS_MERGE_A | CLS_MERGE_B))
+    return named;
+
+#if RIG
+  field += (uint) y / CLS_TILE * join.field_stride + (uint) x / CLS_TILE;
+
+  const float4 above = vload4 (0, (__global const float *) field),
+               below = vload4 (0, (__global const float *) (field + join.field_stride));
+  const float4 least = LEAST (above, below), most = MOST (above, below);
+  const float2 low = LEAST (least.lo, least.hi), high = MOST (most.lo, most.hi);
+#else
+  const float2 low = (float2) (join.seam_x - x - CLS_TILE, y * join.cell_scale - 1);
+  const float2 high = (float2) (join.seam_x - x, (y + CLS_TILE) * join.cell_scale);
+#endif
+  float back = join.seam_rows ? FAR : 0, on = -back;
+
+  for (int t = MOST ((int) low.y, 0); t <= LEAST ((int) high.y + 1, join.seam_rows - 1); t++) {
+    back = LEAST (back, path[t]);
+    on = MOST (on, path[t]);
+  }
+  return HAS_ALPHA                                ? 0
+         : (low.x + back - 1) * join.fade >= 0.5f ? CLS_MERGE_A
+         : (high.x + on + 1) * join.fade <= -0.5f ? CLS_MERGE_B
+                                                  : 0;
+}
+
+/* Cuts the leftmost tiles that have one owner off @job, as @part, and returns that owner. The job
+ * counts from canvas pixel @origin. */
+INLINE int
+next_part (SEAM, ClsRect seen_a, ClsRect seen_b, int2 origin, ClsJob *job, ClsJob *part)
+{
+#define OWNER_AT(offset)                                                                    \
+  (job->height % 2 || job->width - (offset) < CLS_TILE                                      \
+          ? 0                                                                               \
+          : tile_owner (PASS_SEAM, seen_a, seen_b, job->kind, origin.x + job->x + (offset), \
+                origin.y + job->y))
+  const int owner = OWNER_AT (0);
+  int width = CLS_TILE;
+
+  while (width < job->width && OWNER_AT (width) == owner)
+    width += CLS_TILE;
+  *part = *job;
+  part->width = LEAST (width, job->width);
+  job->x += part->width;
+  job->width -= part->width;
+  return owner;
+}
+#endif
 
 typedef struct {
   /* From 0 for B to 1 for A. The pyramid goes by the seam alone, so a picture that must fill a gap

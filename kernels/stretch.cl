@@ -43,7 +43,7 @@ stretch (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, Cls
       const int shift = before ? 0 : -(int) map.offset[2];
 
       block = load_block (
-          PASS_FRAME (in), (ClsPlace){shift, 0, {shift, 0, shift + in_size.x, in_size.y}, 0}, x, y);
+          PASS_FRAME (in), (ClsPlace){shift, 0, {shift, 0, shift + in_size.x, in_size.y}}, x, y);
     } else {
       FOR_RUNS (r)
         block.run[r] = stretch_run (PASS_FRAME (in), in_size, map, siting, r, x, y);

@@ -43,8 +43,7 @@ shade (__global const short *first, __global const float *levels, ClsStep step, 
     const Expanded for_a = expand (levels, step.coarse[0], CLS_PLANE_FOR_A, x, y, CH);
     const Expanded for_b = expand (levels, step.coarse[0], CLS_PLANE_FOR_B, x, y, CH);
 
-    band -= AT (CLS_PLANE_WEIGHT) *
-            lane (y & 1 ? for_b.row[1] - for_a.row[1] : for_b.row[0] - for_a.row[0], c);
+    band -= AT (CLS_PLANE_WEIGHT) * lane (for_b.row[0] - for_a.row[0], c);
   }
   return 0.5f + band / (WHITE - BLACK);
 }
@@ -61,7 +60,7 @@ view (__global const ClsJob *restrict jobs, SRC_FRAME (in), ClsRect seen_a, ClsR
     union {
       Block block;
       code at[RUNS][VEC];
-    } out = {load_block (PASS_FRAME (in), (ClsPlace){0, 0, {0, 0, size.x, size.y}, 0}, x, y)};
+    } out = {load_block (PASS_FRAME (in), (ClsPlace){0, 0, {0, 0, size.x, size.y}}, x, y)};
 
     FOR_ROLLED (i, 0, 2 * VEC) {
       const int r = i / VEC, n = i % VEC, pixel = n / CH, c = n % CH;

@@ -3,12 +3,15 @@
  * @siting is how far a chroma sample lies from its first pixel, in the camera and on the canvas. */
 #include "gain.h"
 #include "sample.h"
+#if HOST_MEMORY
+#include "warp_tile.h"
+#endif
 
-INLINE vcode
+RARE vcode
 warp_run (SRC_FRAME (in), int2 in_size, __global const ClsWarpTile *restrict tile,
     __global const ClsWarpTable *restrict tables, float2 siting, int r, int left, int top)
 {
-#define TERM(name) (float2) (tile->name[0], tile->name[1])
+
   const bool chroma = r >= 2;
   const int2 size = layer_size (in_size, chroma), taps = (int2) (tile->taps_u, tile->taps_v);
   const int row = top + (r & 1), table = tile->table;
@@ -56,6 +59,37 @@ add_vignette (Gain gain, __global const ClsWarpTile *restrict tile, int left, in
   return gain;
 }
 
+#if HOST_MEMORY
+/* Samples a whole job into @blocks, row by row. Tile by tile, the camera's rows stay in the cache.
+ */
+INLINE void
+sample_job (SRC_FRAME (in), int2 in_size, float2 siting, __global const ClsWarpTile *tile,
+    __global const ClsWarpTable *tables, int count, Block *restrict blocks)
+{
+  const int across = count * CH;
+
+  for (int i = 0; i < count; i++, tile++, blocks += CH) {
+    FOR_UNROLLED (chroma, 0, CHROMA_ROWS ? 2 : 1) {
+      const Footprint foot = find_footprint (tile, chroma);
+      const int rows = chroma ? CLS_TILE >> SUB_Y : CLS_TILE, in_block = chroma ? CHROMA_ROWS : 2;
+      vcode column[CLS_TILE];
+
+      prefetch_footprint (PASS_FRAME (in), chroma, find_footprint (tile + CLS_WARP_AHEAD, chroma));
+      FOR_ROLLED (run, 0, CH) {
+        if (!tile->table && footprint_fits (foot, layer_size (in_size, chroma)))
+          warp_column (PASS_FRAME (in), chroma, tile, foot, siting, run * BLOCK_WIDTH, column);
+        else
+          FOR_ROLLED (v, 0, rows)
+            column[v] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting,
+                2 * chroma + v % in_block, run * BLOCK_WIDTH, v / in_block * 2);
+        FOR_UNROLLED (v, 0, rows)
+          blocks[v / in_block * across + run].run[2 * chroma + v % in_block] = column[v];
+      }
+    }
+  }
+}
+#endif
+
 __kernel void
 warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2 siting,
     __global const ClsWarpTile *restrict tiles, __global const ClsWarpTable *restrict tables,
@@ -67,15 +101,28 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
   const bool gained = GAINS && (VIGNETTE || gains[camera].active);
   const Gain gain = load_gain (gains + camera);
 
+  tiles += job.kind >> CLS_WARP_KIND_BITS;
+#if HOST_MEMORY
+  const int count = (job.width + CLS_TILE - 1) / CLS_TILE;
+  Block blocks[CLS_WARP_SPAN * CH * CLS_TILE / 2];
+
+  if (!(job.kind & CLS_WARP_BLACK))
+    sample_job (PASS_FRAME (in), in_size, siting, tiles, tables, count, blocks);
+#endif
+
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const int left = BLOCK_WIDTH == CLS_TILE ? 0 : (uint) x % CLS_TILE, top = (uint) y % CLS_TILE;
-    __global const ClsWarpTile *tile =
-        tiles + ((job.kind >> CLS_WARP_KIND_BITS) + (uint) (x - job.x) / CLS_TILE);
+    __global const ClsWarpTile *tile = tiles + (uint) (x - job.x) / CLS_TILE;
     Block block = black_block ();
 
     if (!(job.kind & CLS_WARP_BLACK)) {
+
+#if HOST_MEMORY
+      block = blocks[top / 2 * count * CH + (uint) (x - job.x) / BLOCK_WIDTH];
+#else
       FOR_RUNS (r)
         block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
+#endif
       if (gained)
         block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);
     }

@@ -10,9 +10,9 @@ static const struct {
   gboolean reads_frames, of_join;
 } programs[] = {
     [CLS_PROGRAM_BANDS] = {"bands.cl", 16, 4, FALSE, FALSE},
-    [CLS_PROGRAM_DIFFER] = {"differ.cl", 16, 8, TRUE, TRUE},
+    [CLS_PROGRAM_DIFFER] = {"differ.cl", 16, 4, TRUE, TRUE},
     [CLS_PROGRAM_GAINS] = {"gains.cl", 16, 4, FALSE, FALSE},
-    [CLS_PROGRAM_MERGE] = {"merge.cl", 16, 8, TRUE, TRUE},
+    [CLS_PROGRAM_MERGE] = {"merge.cl", 16, 4, TRUE, TRUE},
     [CLS_PROGRAM_PROBE] = {"probe.cl", 8, 8, TRUE, FALSE},
     [CLS_PROGRAM_SEAM] = {"seam.cl", 8, 8, TRUE, TRUE},
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 16, 8, TRUE, FALSE},
@@ -36,8 +36,8 @@ guint
 cls_context_run_length (const ClsContext *context, ClsProgram program)
 {
   /* Expanding needs two pixels in a run, and a store needs a whole word of each chroma plane. */
-  gboolean needs_eight = program == CLS_PROGRAM_BANDS ? cls_context_channels (context) == 4
-                                                      : context->video.format->n_planes == 3;
+  gboolean needs_eight = (cls_context_channels (context) == 4 && program != CLS_PROGRAM_WARP) ||
+                         (context->video.format->n_planes == 3 && program != CLS_PROGRAM_BANDS);
 
   if (context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER)
     return programs[program].cpu_run;
@@ -102,8 +102,11 @@ cls_context_kernel (const ClsContext *context, ClsProgram program, const char *n
     g_string_append_printf (all, " -DRED_LANE=%d -DGREEN_LANE=%d -DBLUE_LANE=%d",
         rgb ? components[0].offset : 0, rgb ? components[1].offset : 1,
         rgb ? components[2].offset : 2);
-  if (programs[program].reads_frames)
+  if (programs[program].reads_frames) {
     describe_format (context, all);
+    g_string_append_printf (all, " -DODD=%d",
+        cls_context_has_chroma (context) && (context->odd || program == CLS_PROGRAM_STRETCH));
+  }
   if (programs[program].of_join)
     g_string_append_printf (
         all, " -DRIG=%d -DGAINS=%d", context->rig, !context->rig && context->params.exposure);

@@ -11,6 +11,7 @@ typedef struct {
   ClsStorage storage;
   ClsBlendParams params;
   gboolean rig; /* the pictures of a join are warped, and have had their gains */
+  gboolean odd; /* one of them starts or ends on an odd pixel of the canvas */
 
   cl_mem gains; /* a ClsGain for each camera */
   cl_mem logs;  /* the logarithms of their factors */

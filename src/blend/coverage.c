@@ -317,11 +317,12 @@ cls_coverage_new (
 
   *self = (ClsCoverage){.camera = camera,
       .tiles = g_array_new (FALSE, FALSE, sizeof (ClsCoveredTile)),
-      .warps = g_array_new (FALSE, FALSE, sizeof (ClsWarpTile)),
+      .warps = g_array_new (FALSE, TRUE, sizeof (ClsWarpTile)),
       .tables = g_array_new (FALSE, FALSE, sizeof (ClsWarpTable))};
   find_photometry (self, context, layout, input);
   for (gint top = 0; top * CLS_TILE < (gint) context->video.height; top += PATCH_TILES)
     add_band (&builder, top);
+  g_array_set_size (self->warps, self->warps->len + CLS_WARP_AHEAD);
   return self;
 }
 

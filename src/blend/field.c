@@ -5,8 +5,10 @@
 #include <math.h>
 
 #define FAR (2.0F * CLS_MAX_SIDE)
-#define BITS(self, side, column, y) \
-  ((self)->bits[(side) * (self)->bits_plane + (gsize) (y) * (self)->tiles->columns + (column)])
+#define BITS(self, side, column, y)                                                       \
+  ((self)->bits[(side) * (self)->bits_plane +                                             \
+                ((gsize) (y) / CLS_TILE * (self)->tiles->columns + (column)) * CLS_TILE + \
+                (y) % CLS_TILE])
 #define FOR_CAMERAS(set, camera)                                 \
   for (guint camera = 0; (camera) < CLS_MAX_CAMERAS; (camera)++) \
     if ((set) >> (camera) &1)
@@ -25,11 +27,11 @@ paint (ClsField *self, guint side, const ClsCoverage *coverage)
 static void
 mark_tiles (ClsField *self)
 {
-  for (gint y = 0; y < self->tiles->rows * CLS_TILE; y++) {
-    for (gint column = 0; column < self->tiles->columns; column++) {
+  CLS_FOR_TILES (self->tiles, column, row) {
+    for (gint y = row * CLS_TILE; y < (row + 1) * CLS_TILE; y++) {
       const guint a = BITS (self, 0, column, y), b = BITS (self, 1, column, y);
 
-      CLS_MARK (self->tiles, column, y / CLS_TILE) |=
+      CLS_MARK (self->tiles, column, row) |=
           (a & ~b ? CLS_SEEN_BY_A : 0) | (b & ~a ? CLS_SEEN_BY_B : 0) |
           (a & b ? CLS_SEEN_BY_BOTH : 0) | ((a | b) != G_MAXUINT16 ? CLS_SEEN_BY_NONE : 0);
     }

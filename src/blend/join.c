@@ -52,6 +52,51 @@ plan_seam (ClsJoin *self, const ClsJoinShape *shape, GError **error)
               self->info.wraps ? (gint) context->video.width : 0, self->path, error));
 }
 
+/* On a GPU the slow jobs go first, so that the copies fill the device while they wait; and as kinds
+ * save its work-items nothing, those of the difference are all one. */
+static gboolean
+plan_jobs (
+    const ClsJoin *self, ClsJobs *result, ClsProgram program, const ClsTiles *tiles, GError **error)
+{
+  const ClsContext *context = self->context;
+  const guint area = cls_jobs_block_area (context, program);
+
+  if (context->device->is_cpu)
+    return cls_jobs_init (result, context, program, tiles, error);
+
+  g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClsJob));
+  g_autoptr (ClsTiles) slow = cls_tiles_new (tiles->width, tiles->height),
+                       copied = cls_tiles_new (tiles->width, tiles->height);
+
+  CLS_FOR_TILES (tiles, column, row) {
+    const guint8 mark = CLS_MARK (tiles, column, row);
+
+    if (program == CLS_PROGRAM_DIFFER)
+      CLS_MARK (slow, column, row) = mark != 0;
+    else
+      CLS_MARK (mark <= 1 + CLS_MERGE_B ? copied : slow, column, row) = mark;
+  }
+  cls_jobs_append (jobs, context, slow, area);
+  cls_jobs_append (jobs, context, copied,
+      area * (g_getenv ("CLS_CB") ? atoi (g_getenv ("CLS_CB")) : CLS_COPY_BLOCKS)); /* TEMP */
+  return cls_jobs_upload (result, context, jobs, error);
+}
+
+/* The tiles at a window's ends also fill the rows' borders. */
+static gboolean
+plan_compared (ClsJoin *self, const ClsTiles *compared, GError **error)
+{
+  g_autoptr (ClsTiles) tiles = cls_tiles_new (compared->width, compared->height);
+
+  CLS_FOR_TILES (tiles, column, row) {
+    const guint8 mark = CLS_MARK (compared, column, row);
+    const gboolean at_end = column == 0 || (column + 1) * CLS_TILE + 8 > tiles->width;
+
+    CLS_MARK (tiles, column, row) = mark && at_end ? 1 + ((mark - 1) | CLS_MERGE_EDGES) : mark;
+  }
+  return plan_jobs (self, &self->compared, CLS_PROGRAM_DIFFER, tiles, error);
+}
+
 static gboolean
 plan_bands (ClsJoin *self, const ClsJoinShape *shape, GError **error)
 {
@@ -69,7 +114,7 @@ plan_bands (ClsJoin *self, const ClsJoinShape *shape, GError **error)
     return TRUE;
   return (self->bands = cls_bands_new (context, &params, error)) &&
          (self->differ = cls_context_kernel (context, CLS_PROGRAM_DIFFER, "differ", NULL, error)) &&
-         cls_jobs_init (&self->compared, context, CLS_PROGRAM_DIFFER, shape->compared, error);
+         plan_compared (self, shape->compared, error);
 }
 
 static gboolean
@@ -101,7 +146,7 @@ cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **err
           share_mem (&self->field, shape->field, error) && plan_seam (self, shape, error) &&
           plan_bands (self, shape, error) && plan_view (self, error) &&
           (self->merge = cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge", NULL, error)) &&
-          cls_jobs_init (&self->merged, context, CLS_PROGRAM_MERGE, shape->merged, error)))
+          plan_jobs (self, &self->merged, CLS_PROGRAM_MERGE, shape->merged, error)))
     g_clear_pointer (&self, cls_join_free);
   return self;
 }
@@ -146,7 +191,7 @@ prime (ClsJoin *self, const ClsPictures *pictures, GError **error)
   g_autoptr (ClsTiles) tiles = cls_tiles_new (window.x1 - window.x0, window.y1 - window.y0);
   g_auto (ClsJobs) all = {0};
 
-  cls_tiles_mark (tiles, (ClsRect){0, 0, tiles->width, tiles->height}, 1);
+  cls_tiles_mark (tiles, (ClsRect){0, 0, tiles->width, tiles->height}, 1 + CLS_MERGE_EDGES);
   self->primed = cls_jobs_init (&all, self->context, CLS_PROGRAM_DIFFER, tiles, error) &&
                  differ (self, &all, pictures, TRUE, error) && cls_bands_prime (self->bands, error);
   return self->primed;

@@ -34,6 +34,12 @@ rects_touch (ClsRect a, ClsRect b)
   return !cls_rect_is_empty (cls_rect_intersect (a, b));
 }
 
+static gint
+sides_of (ClsRect tile, ClsRect mixed)
+{
+  return (tile.x0 < mixed.x1 ? CLS_MERGE_A : 0) | (tile.x1 > mixed.x0 ? CLS_MERGE_B : 0);
+}
+
 /* Lets the seam move as far as leaves the pyramid its reach, and returns that distance. */
 static gint
 lay_out_seam (ClsJoinShape *shape, gint room)
@@ -87,6 +93,18 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
   shape->compared = cls_tiles_new (window.x1 - window.x0, window.y1);
   shape->corrected = cls_tiles_new (window.x1 - window.x0, window.y1);
   cls_tiles_mark (shape->compared, within, 1);
+  CLS_FOR_TILES (shape->compared, column, row) {
+    ClsRect tile = cls_tiles_rect (shape->compared, column, row);
+
+    tile.x0 += window.x0;
+    tile.x1 += window.x0;
+    if (CLS_MARK (shape->compared, column, row))
+      CLS_MARK (shape->compared, column, row) +=
+          sides_of (tile, mixed) |
+          (rect_holds (self->places[0].seen, tile) && rect_holds (self->places[1].seen, tile)
+                  ? 0
+                  : CLS_MERGE_EDGES);
+  }
   /* The output's tiles lie on another grid than the window's. */
   cls_tiles_mark (
       shape->corrected, (ClsRect){within.x0 - CLS_TILE, 0, within.x1 + CLS_TILE, within.y1}, 1);
@@ -114,13 +132,13 @@ show (ClsPlan *plan, guint32 present, GError **error)
     for (guint i = 0; i < 2; i++)
       if (present >> i & 1 && rects_touch (self->places[i].seen, tile))
         kind |= CLS_MERGE_A << i;
-    if (kind == (CLS_MERGE_A | CLS_MERGE_B) && joined && !rects_touch (mixed, tile))
-      kind = tile.x0 < shape.info.seam_x ? CLS_MERGE_A : CLS_MERGE_B;
-    if ((kind == CLS_MERGE_A || kind == CLS_MERGE_B) &&
-        !rect_holds (self->places[kind == CLS_MERGE_B].seen, tile))
-      kind |= CLS_MERGE_EDGES;
+    if (kind == (CLS_MERGE_A | CLS_MERGE_B) && joined)
+      kind = sides_of (tile, mixed);
+    for (guint i = 0; i < 2; i++)
+      if (kind & CLS_MERGE_A << i && !rect_holds (self->places[i].seen, tile))
+        kind |= CLS_MERGE_EDGES;
     if (kind && rects_touch (corrected, tile))
-      kind |= CLS_MERGE_CORRECTED;
+      kind |= CLS_MERGE_CORRECTED | (rect_holds (self->window, tile) ? 0 : CLS_MERGE_EDGES);
     CLS_MARK (shape.merged, column, row) = 1 + kind;
   }
 
@@ -234,8 +252,8 @@ cls_pair_plan_new (ClsContext *context, const ClsPair *wanted, GError **error)
     self->places[i] = (ClsPlace){x, input->ypos,
         {i ? self->window.x0 : x + input->valid_x, input->ypos,
             i ? x + input->valid_x + input->valid_width : self->window.x1,
-            input->ypos + input->height},
-        i};
+            input->ypos + input->height}};
+    context->odd |= (x | input->ypos | self->places[i].seen.x0 | self->places[i].seen.x1) & 1;
   }
   cls_probes_init_pair (&probes, cls_rect_intersect (self->places[0].seen, self->places[1].seen));
 

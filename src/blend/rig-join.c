@@ -69,7 +69,9 @@ crop (const ClsTiles *tiles, ClsRect window)
 {
   ClsTiles *part = cls_tiles_new (window.x1 - window.x0, window.y1 - window.y0);
 
-  cls_tiles_mark_near (part, tiles, &(ClsTileView){.origin_x = window.x0, .origin_y = window.y0});
+  CLS_FOR_TILES (part, column, row)
+    CLS_MARK (part, column, row) =
+        CLS_MARK (tiles, column + window.x0 / CLS_TILE, row + window.y0 / CLS_TILE);
   return part;
 }
 
@@ -141,14 +143,19 @@ cls_rig_join_shape (const ClsContext *context, ClsField *field, ClsJoinShape *sh
     const gboolean merges = pictures == (CLS_MERGE_A | CLS_MERGE_B) || (pictures && takes) ||
                             (pictures == CLS_MERGE_B && both);
 
-    CLS_MARK (compared, column, row) = both;
+    const gboolean whole =
+        !(sight & (CLS_SEEN_BY_NONE | (pictures & CLS_MERGE_A ? CLS_SEEN_BY_B : 0) |
+                      (pictures & CLS_MERGE_B ? CLS_SEEN_BY_A : 0)));
+
+    if (both)
+      CLS_MARK (compared, column, row) =
+          1 + (pictures | (sight == CLS_SEEN_BY_BOTH ? 0 : CLS_MERGE_EDGES));
     CLS_MARK (fates, column, row) = both || (merges && pictures & CLS_MERGE_B) ? CLS_FATE_JOINED
                                     : pictures == CLS_MERGE_B                  ? CLS_FATE_REPLACED
                                                                                : CLS_FATE_KEPT;
     if (merges)
       CLS_MARK (shape->merged, column, row) =
-          1 + (pictures | (takes ? CLS_MERGE_CORRECTED : 0) |
-                  (sight & CLS_SEEN_BY_NONE ? CLS_MERGE_EDGES : 0));
+          1 + (pictures | (takes ? CLS_MERGE_CORRECTED : 0) | (whole ? 0 : CLS_MERGE_EDGES));
   }
 
   shape->info = (ClsJoinInfo){.bits_stride = seen->columns,

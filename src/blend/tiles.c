@@ -105,11 +105,11 @@ cls_tiles_mark_near (ClsTiles *to, const ClsTiles *from, const ClsTileView *view
     const ClsRect own = cls_tiles_rect (to, column, row);
 
     for (gint turn = -view->wraps; turn <= view->wraps; turn++) {
-      const gint x = view->origin_x + turn * from->width, y = view->origin_y;
+      const gint x = turn * from->width;
       const ClsRect near = touched (from, (ClsRect){x + (gint) (own.x0 * scale_x) - view->margin_x,
-                                              y + (gint) (own.y0 * scale_y) - view->margin_y,
+                                              (gint) (own.y0 * scale_y) - view->margin_y,
                                               x + (gint) (own.x1 * scale_x) + view->margin_x,
-                                              y + (gint) (own.y1 * scale_y) + view->margin_y});
+                                              (gint) (own.y1 * scale_y) + view->margin_y});
 
       if (SUM (near.x1, near.y1) + SUM (near.x0, near.y0) !=
           SUM (near.x0, near.y1) + SUM (near.x1, near.y0))

@@ -30,11 +30,9 @@ void cls_tiles_mark (ClsTiles *tiles, ClsRect rect, guint8 mark);
 /* Of the marked tiles; empty where there is none. */
 ClsRect cls_tiles_bounds (const ClsTiles *tiles);
 
-/* How one map's picture lies on another's: its pixel (x, y) is the other's
- * (origin_x + x * scale_x, origin_y + y * scale_y). */
+/* How one map's picture lies on another's. */
 typedef struct {
-  gint origin_x, origin_y;
-  double scale_x, scale_y; /* 0 counts as 1 */
+  double scale_x, scale_y; /* the other's pixels in one of its own; 0 counts as 1 */
   gint margin_x, margin_y; /* in the other's pixels */
   gboolean wraps;
 } ClsTileView;

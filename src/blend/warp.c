@@ -41,9 +41,9 @@ cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GE
 {
   const ClsContext *context = self->context;
   const guint area = cls_jobs_block_area (context, CLS_PROGRAM_WARP);
-  /* Short rows keep a CPU's cache warm for the next ones, where the camera's rows run at a slant.
-   */
-  const gint widest = MIN (cls_jobs_span (context, CLS_TILE, CLS_TILE, area), 16) * CLS_TILE;
+
+  const gint widest =
+      MIN (cls_jobs_span (context, CLS_TILE, CLS_TILE, area), CLS_WARP_SPAN) * CLS_TILE;
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClsJob));
 
   for (guint i = 0; i < self->coverage->tiles->len; i++) {

@@ -79,7 +79,8 @@ blend (gconstpointer data)
   bench_check (shows_left_camera (c, first, left), "the left camera is not in its place");
   bench_time_device (test_blend_enqueue, library);
 
-  g_autoptr (TestPicture) out = bench_time_pipeline (&(BenchPipeline){description, .inputs = {left, right}});
+  g_autoptr (TestPicture) out =
+      bench_time_pipeline (&(BenchPipeline){description, .inputs = {left, right}});
 
   test_picture_fetch (library->output);
   bench_check (
@@ -96,8 +97,10 @@ blend (gconstpointer data)
   }
 
 static const BenchCase cases[] = {
-    {BLEND ("4k-straight", "NV12", 3840, 2160, 512, 5, STRAIGHT_SEAM), .cpu_ratio = 12, .gpu_ms = 0.060},
-    {BLEND ("4k-default", "NV12", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .cpu_ratio = 8, .gpu_ms = 0.12},
+    {BLEND ("4k-straight", "NV12", 3840, 2160, 512, 5, STRAIGHT_SEAM), .cpu_ratio = 12,
+        .gpu_ms = 0.060},
+    {BLEND ("4k-default", "NV12", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .cpu_ratio = 8,
+        .gpu_ms = 0.12},
     {BLEND ("1080p-straight", "NV12", 1920, 1080, 256, 5, STRAIGHT_SEAM), .gpu_ms = 0.045},
     {BLEND ("8k-straight", "NV12", 7680, 4320, 1024, 7, STRAIGHT_SEAM), .gpu_ms = 0.16},
     {BLEND ("360p-default", "NV12", 640, 360, 128, 0, DEFAULT_SETTINGS), .sweep = TRUE},
