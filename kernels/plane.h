@@ -78,7 +78,7 @@ store16 (DST (p), int x, int y, uchar16 v)
 #define DST(p) __global uchar *restrict p, uint2 p##_at
 
 #if CPU
-#define ADDRESS(p, col, row) (p + ((long) p##_at.x + (long) (row) *p##_at.y + (col)))
+#define ADDRESS(p, col, row) (p + ((long) p##_at.x + (long) (row) *p##_at.y) + (col))
 /* The caller's memory has any alignment. vloadN says so too, but compiles to slower code. */
 #define ACCESS(type)                        \
   typedef struct __attribute__ ((packed)) { \
