@@ -140,8 +140,8 @@ interpolate (const Run *rows, bool subsampled, Taps across, Taps down)
 {
   Lanes even = WEIGH (Lanes, down, rows[0].even, rows[1].even, rows[2].even);
   Lanes odd = WEIGH (Lanes, down, rows[0].odd, rows[1].odd, rows[2].odd);
-  Lane before = WEIGH (Lane, down, rows[0].before, rows[1].before, rows[2].before);
-  Lane after = WEIGH (Lane, down, rows[0].after, rows[1].after, rows[2].after);
+  Lanes before = WEIGH (Lane, down, rows[0].before, rows[1].before, rows[2].before);
+  Lanes after = WEIGH (Lane, down, rows[0].after, rows[1].after, rows[2].after);
 
   if (subsampled)
     return WEIGH (Lanes, across, LEFT_OF (even, before), even, RIGHT_OF (even, after));
@@ -162,7 +162,7 @@ sum_start (const float *row, int bits)
 {
   float start = (row[3] + 0.5f) * ONE (bits);
 
-  for (int k = 0; k < 3; k++)
+  UNROLLED (k, 3)
     start += row[k] > 0 ? 0.5f : row[k] < 0 ? -0.5f : 0;
   return (Sum) (ushort) (int) (start + 65536);
 }

@@ -29,12 +29,28 @@ typedef ushort16 Lanes;
 
 ACCESS (uchar16)
 ACCESS (ushort16)
+ACCESS (uint16)
 
 typedef union {
   ushort16 words[4];
   uchar16 narrow;
   uchar at[128];
 } Bytes;
+
+/* A copy of these at each use would double the time that a program takes to build. */
+static __attribute__ ((noinline)) void
+read_part (Bytes *to, __global const uchar *restrict from, int count)
+{
+  for (int i = 0; i < count; i++)
+    to->at[i] = from[i];
+}
+
+static __attribute__ ((noinline)) void
+write_part (__global uchar *restrict to, const Bytes *from, int count)
+{
+  for (int i = 0; i < count; i++)
+    to[i] = from->at[i];
+}
 
 /* mul_hi(), which CPU drivers compute lane by lane. Compilers do not always find the instruction.
  */
@@ -122,8 +138,7 @@ unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *sa
   Bytes part = {{0}};
 
   if (!whole)
-    for (int i = 0; i < (room < 16 * size ? room : 16 * size); i++)
-      part.at[i] = ADDRESS (p, x, y)[i];
+    read_part (&part, ADDRESS (p, x, y), LEAST (room, 16 * size));
 
   if (size == 1) {
     samples[0] = LANES_AS (ushort, whole ? READ (uchar16, p, x, y) : part.narrow);
@@ -163,8 +178,7 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
   }
 
   if (!whole)
-    for (int i = 0; i < (room < 16 * size ? room : 16 * size); i++)
-      ADDRESS (p, x, y)[i] = part.at[i];
+    write_part (ADDRESS (p, x, y), &part, LEAST (room, 16 * size));
 }
 
 #else
@@ -256,27 +270,23 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
 
 #endif
 
-/* LEFT_OF and RIGHT_OF give each lane its neighbour, and @edge to the one that has none. */
+/* LEFT_OF and RIGHT_OF give each lane its neighbour; @next is the run on that side. */
 #if LANES == 2
 #define LANE_INDEX ((Lanes) (0, 1))
-#define LAST_LANE(v) ((v).s1)
-#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s0))
-#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s1, edge))
+#define LEFT_OF(v, next) ((__typeof__ (v)) ((next).s1, (v).s0))
+#define RIGHT_OF(v, next) ((__typeof__ (v)) ((v).s1, (next).s0))
 #elif LANES == 4
 #define LANE_INDEX ((Lanes) (0, 1, 2, 3))
-#define LAST_LANE(v) ((v).s3)
-#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s012))
-#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s123, edge))
+#define LEFT_OF(v, next) ((__typeof__ (v)) ((next).s3, (v).s012))
+#define RIGHT_OF(v, next) ((__typeof__ (v)) ((v).s123, (next).s0))
 #elif LANES == 8
 #define LANE_INDEX ((Lanes) (0, 1, 2, 3, 4, 5, 6, 7))
-#define LAST_LANE(v) ((v).s7)
-#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s012, (v).s3456))
-#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s1234, (v).s567, edge))
+#define LEFT_OF(v, next) ((__typeof__ (v)) ((next).s7, (v).s012, (v).s3456))
+#define RIGHT_OF(v, next) ((__typeof__ (v)) ((v).s1234, (v).s567, (next).s0))
 #else
-#define LANE_INDEX ((Lanes) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-#define LAST_LANE(v) ((v).sf)
-#define LEFT_OF(v, edge) ((__typeof__ (v)) (edge, (v).s012, (v).s3456, (v).s789abcde))
-#define RIGHT_OF(v, edge) ((__typeof__ (v)) ((v).s12345678, (v).s9abc, (v).sdef, edge))
+#define LANE_INDEX ((Lanes) (SIXTEEN (+, 0)))
+#define LEFT_OF(v, next) __builtin_shufflevector (next, v, SIXTEEN (+, 15))
+#define RIGHT_OF(v, next) __builtin_shufflevector (v, next, SIXTEEN (+, 1))
 #endif
 
 #endif

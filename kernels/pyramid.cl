@@ -156,13 +156,14 @@ write_block (DST (q), Row r, int x, bool whole, Columns left, Columns here, Colu
       continue;
 
     Sums even = here.even[c], odd = here.odd[c];
-    Sums even_before = LEFT_OF (even, LAST_LANE (left.even[c]));
-    Sums odd_before = LEFT_OF (odd, LAST_LANE (left.odd[c]));
-    Sums even_after = RIGHT_OF (even, right.even[c].s0),
-         odd_after = RIGHT_OF (odd, right.odd[c].s0);
+    Sums even_after = RIGHT_OF (even, right.even[c]), odd_after = RIGHT_OF (odd, right.odd[c]);
+    Sums first_two = even + (odd << 2), first_two_left = left.even[c] + (left.odd[c] << 2);
 
-    samples[c] = ROUNDED (TAPS (even_before, odd_before, even, odd, even_after));
-    samples[r.channels + c] = ROUNDED (TAPS (odd_before, even, odd, even_after, odd_after));
+    /* Moving a vector by a lane costs more than adding two, so taps are summed first. */
+    samples[c] =
+        ROUNDED (LEFT_OF (first_two, first_two_left) + first_two + even * (Sums) 5 + even_after);
+    samples[r.channels + c] =
+        ROUNDED (TAPS (LEFT_OF (odd, left.odd[c]), even, odd, even_after, odd_after));
   }
   pack (PASS (q), to_x * size, r.y, (r.to.x - to_x) * size, whole, r.channels * 2 >> HALVE, BYTES,
       samples);
@@ -215,27 +216,62 @@ channel_of (Pixels pixels, int c)
   return GLUE (as_float, LANES) (CHANNEL (pixels, c) + 0x4b000000) - 0x1p23f;
 }
 
+/* The pixels of row y on both sides of LANES positions, the first of which is @at. */
+INLINE void
+gather (SRC (p), Row r, ulong at, int y, Pixels *left, Pixels *right)
+{
+#if CPU && !IMAGES
+  /* At a step under 1.25, lane i wants pixel i of one of five runs that start side by side. */
+  int first = at >> 32, size = r.channels * BYTES;
+
+  if (r.step.x < 5UL << 30 && first + LANES + 5 <= r.from.x) {
+    Pixels index = LANES_AS (uint, LANE_INDEX), runs[6];
+    Pixels ahead = (index * ((uint) r.step.x >> 16) + ((uint) at >> 16) +
+                       ((index * ((uint) r.step.x & 0xffff) + ((uint) at & 0xffff)) >> 16)) >>
+                   16;
+
+    UNROLLED (i, 6) {
+      int x = (first + i) * size;
+
+      runs[i] = size == 4   ? READ (uint16, p, x, y)
+                : size == 2 ? LANES_AS (uint, READ (ushort16, p, x, y))
+                            : LANES_AS (uint, READ (uchar16, p, x, y));
+    }
+    *left = runs[0];
+    *right = runs[1];
+    UNROLLED (i, 4) {
+      *left = as_int16 (ahead) > i ? runs[i + 1] : *left;
+      *right = as_int16 (ahead) > i ? runs[i + 2] : *right;
+    }
+    return;
+  }
+#endif
+  union {
+    Pixels all;
+    uint at[LANES];
+  } a, b;
+
+  UNROLLED (i, LANES) {
+    int x = (at + i * r.step.x) >> 32;
+
+    a.at[i] = pixel_at (PASS (p), r.channels, LEAST (x, r.from.x - 1), y);
+    b.at[i] = pixel_at (PASS (p), r.channels, LEAST (x + 1, r.from.x - 1), y);
+  }
+  *left = a.all;
+  *right = b.all;
+}
+
 INLINE void
 resize_block (SRC (p), DST (q), Row r, int x)
 {
   ulong2 at = (ulong2) (x, r.y) * r.step + (r.step - (1UL << 32)) / 2;
   int top = at.y >> 32, bottom = LEAST (top + 1, r.from.y - 1), size = r.channels * BYTES;
   float down = FRACTION (as_float, (uint) at.y);
-  union {
-    Pixels all;
-    uint at[LANES];
-  } a, b, c, d;
+  Pixels a, b, c, d;
   Lanes samples[4];
 
-  UNROLLED (i, LANES) {
-    int whole = (at.x + i * r.step.x) >> 32;
-    int left = LEAST (whole, r.from.x - 1), right = LEAST (whole + 1, r.from.x - 1);
-
-    a.at[i] = pixel_at (PASS (p), r.channels, left, top);
-    b.at[i] = pixel_at (PASS (p), r.channels, right, top);
-    c.at[i] = pixel_at (PASS (p), r.channels, left, bottom);
-    d.at[i] = pixel_at (PASS (p), r.channels, right, bottom);
-  }
+  gather (PASS (p), r, at.x, top, &a, &b);
+  gather (PASS (p), r, at.x, bottom, &c, &d);
 
   Pixels fractions = (uint) at.x + LANES_AS (uint, LANE_INDEX) * (uint) r.step.x;
   Floats across = FRACTION (GLUE (as_float, LANES), fractions);
@@ -244,10 +280,10 @@ resize_block (SRC (p), DST (q), Row r, int x)
     if (k >= r.channels)
       continue;
 
-    Floats upper = channel_of (a.all, k), lower = channel_of (c.all, k);
+    Floats upper = channel_of (a, k), lower = channel_of (c, k);
 
-    upper += (channel_of (b.all, k) - upper) * across;
-    lower += (channel_of (d.all, k) - lower) * across;
+    upper += (channel_of (b, k) - upper) * across;
+    lower += (channel_of (d, k) - lower) * across;
     samples[k] =
         AS_LANES (GLUE (as_uint, LANES) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
   }

@@ -33,12 +33,11 @@ describe_video (GString *options, const char *side, const ClsVideo *video)
   const ClsFormat *format = video->format;
   const ClsComponent *c = format->components;
 
-  g_string_append_printf (options,
-      " -D%s=%u,%u,%u,%u,%d,{%u,%u},{%d,%d},{%u,%u,%u,%u},{%u,%u,%u,%u}", side, format->bytes,
-      format->bits, format->shift, format->n_planes, format->has_alpha, format->sub_x,
-      format->sub_y, format->sub_x && video->cosited_x, format->sub_y && video->cosited_y,
-      c[0].offset, c[1].offset, c[2].offset, c[3].offset, c[0].step, c[1].step, c[2].step,
-      c[3].step);
+  g_string_append_printf (options, " -D%s=%u,%u,%u,%u,%d,%u,%u,%d,%d,%u,%u,%u,%u,%u,%u,%u,%u", side,
+      format->bytes, format->bits, format->shift, format->n_planes, format->has_alpha,
+      format->sub_x, format->sub_y, format->sub_x && video->cosited_x,
+      format->sub_y && video->cosited_y, c[0].offset, c[1].offset, c[2].offset, c[3].offset,
+      c[0].step, c[1].step, c[2].step, c[3].step);
 }
 
 /* Nine decimals turn what is 0 or 1 but for rounding into just that, which the kernel looks for. */

@@ -186,16 +186,29 @@ random_coding (const ClsFormat *format)
 }
 
 static void
-test_every_pair (void)
+test_to_every_format (gconstpointer from)
 {
   guint count;
   const ClsFormat *formats = cls_formats (&count);
   double worst = 0;
 
-  for (guint i = 0; i < count * count; i++)
-    worst = fmax (worst, check_pair (random_coding (&formats[i / count]),
-                             random_coding (&formats[i % count]), CLS_STORAGE_BUFFER));
-  g_test_message ("%u pairs, at most %.3f codes off", count * count, worst);
+  for (guint i = 0; i < count; i++)
+    worst = fmax (
+        worst, check_pair (random_coding (from), random_coding (&formats[i]), CLS_STORAGE_BUFFER));
+  g_test_message ("at most %.3f codes off", worst);
+}
+
+static void
+add_every_pair (void)
+{
+  guint count;
+  const ClsFormat *formats = cls_formats (&count);
+
+  for (guint i = 0; i < count; i++) {
+    g_autofree char *path = g_strconcat ("/convert/to-every-format/", formats[i].name, NULL);
+
+    g_test_add_data_func (path, &formats[i], test_to_every_format);
+  }
 }
 
 int
@@ -208,6 +221,6 @@ main (int argc, char **argv)
   g_test_add_func ("/convert/refuses-to-scale", test_refuses_to_scale);
   g_test_add_func ("/convert/matrices-give-the-known-codes", test_matrices_give_the_known_codes);
   if (g_getenv ("CLS_TEST_ALL_PAIRS"))
-    g_test_add_func ("/convert/every-pair", test_every_pair);
+    add_every_pair ();
   return test_run ();
 }
