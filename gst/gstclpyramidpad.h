@@ -20,7 +20,8 @@ struct _GstClPyramidPad {
 };
 
 /* What the pad can give for an input of @caps, in either memory. */
-GstCaps *gst_cl_pyramid_pad_caps (GstClPyramidPad *self, const GstCaps *caps, ClsPyramidScale scale);
+GstCaps *gst_cl_pyramid_pad_caps (
+    GstClPyramidPad *self, const GstCaps *caps, ClsPyramidScale scale);
 
 /* What the input can be, for the pad's peer to take its level. */
 GstCaps *gst_cl_pyramid_pad_input_caps (GstClPyramidPad *self);

@@ -65,3 +65,14 @@ gst_cls_host_unmap (GstClsHostMap *self)
     gst_video_frame_unmap (&self->mapping);
   self->mapped = FALSE;
 }
+
+gboolean
+gst_cls_has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  for (guint p = 0; meta && p < GST_VIDEO_INFO_N_PLANES (info); p++)
+    if (meta->offset[p] != info->offset[p] || meta->stride[p] != info->stride[p])
+      return FALSE;
+  return TRUE;
+}

@@ -21,4 +21,7 @@ gboolean gst_cls_host_map (GstClsHostMap *self, GstBuffer *buffer, const GstVide
 void gst_cls_host_unmap (GstClsHostMap *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClsHostMap, gst_cls_host_unmap)
 
+/* Whether the picture lies as @info says, so that a reader needs no video meta. */
+gboolean gst_cls_has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info);
+
 G_END_DECLS

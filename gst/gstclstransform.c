@@ -109,17 +109,6 @@ decide_allocation (GstBaseTransform *base, GstQuery *query)
   return gst_cls_glue_decide_allocation (PRIVATE (base)->glue, query);
 }
 
-static gboolean
-has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info)
-{
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-
-  for (guint p = 0; meta && p < GST_VIDEO_INFO_N_PLANES (info); p++)
-    if (meta->offset[p] != info->offset[p] || meta->stride[p] != info->stride[p])
-      return FALSE;
-  return TRUE;
-}
-
 static GstClsMemory *
 own_memory (GstClsTransformPrivate *priv, GstBuffer *buffer)
 {
@@ -132,8 +121,8 @@ prepare_output_buffer (GstBaseTransform *base, GstBuffer *input, GstBuffer **out
 {
   GstClsTransformPrivate *priv = PRIVATE (base);
 
-  if (priv->plan ||
-      (priv->to_device ? !own_memory (priv, input) : !has_plain_layout (input, &priv->out_info)))
+  if (priv->plan || (priv->to_device ? !own_memory (priv, input)
+                                     : !gst_cls_has_plain_layout (input, &priv->out_info)))
     return PARENT->prepare_output_buffer (base, input, output);
   *output = input;
   return GST_FLOW_OK;

@@ -1,6 +1,10 @@
 plugin_sources = files(
   'gstclblend.c',
+  'gstclconvert.c',
   'gstcldisparity.c',
+  'gstclpyramid.c',
+  'gstclpyramidpad.c',
+  'gstclpyramidstream.c',
   'gstclsaggregator.c',
   'gstclsaggregatorpad.c',
   'gstclsblendbase.c',

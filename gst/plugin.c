@@ -3,8 +3,10 @@
 GST_DEBUG_CATEGORY (gst_cls_debug);
 
 GST_ELEMENT_REGISTER_DECLARE (clblend);
+GST_ELEMENT_REGISTER_DECLARE (clconvert);
 GST_ELEMENT_REGISTER_DECLARE (cldisparity);
 GST_ELEMENT_REGISTER_DECLARE (cldownload);
+GST_ELEMENT_REGISTER_DECLARE (clpyramid);
 GST_ELEMENT_REGISTER_DECLARE (clstitch);
 GST_ELEMENT_REGISTER_DECLARE (clupload);
 
@@ -16,8 +18,10 @@ plugin_init (GstPlugin *plugin)
 
   GST_DEBUG_CATEGORY_INIT (gst_cls_debug, "clstitch", 0, "OpenCL video stitching");
   ok &= GST_ELEMENT_REGISTER (clblend, plugin);
+  ok &= GST_ELEMENT_REGISTER (clconvert, plugin);
   ok &= GST_ELEMENT_REGISTER (cldisparity, plugin);
   ok &= GST_ELEMENT_REGISTER (cldownload, plugin);
+  ok &= GST_ELEMENT_REGISTER (clpyramid, plugin);
   ok &= GST_ELEMENT_REGISTER (clstitch, plugin);
   ok &= GST_ELEMENT_REGISTER (clupload, plugin);
   return ok;

@@ -17,14 +17,11 @@ pair_bytes (const ClsFormat *format, guint component)
   return samples * format->components[component].step * format->bytes;
 }
 
-/* A GPU writes fastest when a work-item stores 16 bytes of a row. It cannot store under 4, and
- * holds no more than 32 of the source. */
+/* A GPU writes fastest when a work-item stores up to 16 bytes of a row, and loads up to 32. */
 static guint
 gpu_lanes (const ClsFormat *from, const ClsFormat *to)
 {
-  guint lanes = pair_bytes (from, 0) > 4 ? 4 : 8;
-
-  return pair_bytes (to, 0) == 6 ? 8 : MIN (lanes, 16 / pair_bytes (to, 0));
+  return MIN (pair_bytes (from, 0) > 4 ? 4 : 8, 16 / pair_bytes (to, 0));
 }
 
 static void

@@ -4,6 +4,8 @@ bench_cases = files(
   'blend.c',
   'stitch.c',
   'disparity.c',
+  'convert.c', '../core/convert-reference.c',
+  'pyramid.c', '../core/pyramid-reference.c',
   'transfer.c',
 )
 
@@ -11,6 +13,7 @@ bench_cases = files(
 bench_peers = files(
   'blend-peer.cpp',
   'disparity-peer.cpp',
+  'filter-peers.cpp',
 )
 
 bench_sources = bench_cases + files('clock.c', 'content.c', 'main.c', 'pipeline.c', 'source.c')

@@ -8,6 +8,8 @@ element_tests = {
   'stitch': files('stitch.c', 'scene.c'),
   'storm': files('storm.c', 'scene.c'),
   'timing': files('timing.c', 'scene.c'),
+  'clconvert': files('clconvert.c', '../core/convert-reference.c'),
+  'clpyramid': files('clpyramid.c', '../core/pyramid-reference.c'),
 }
 
 element_deps = [
