@@ -8,18 +8,13 @@
 #ifndef LANES_H
 #define LANES_H
 
+#include "basics.h"
 #include "plane.h"
 
-#define UNROLLED(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 #define GLUE_NOW(a, b) a##b
 #define GLUE(a, b) GLUE_NOW (a, b)
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define MOST(a, b) ((a) > (b) ? (a) : (b))
 
 #if CPU && !IMAGES
-
-/* Everything is inlined, so it does not matter how wide vectors would be passed. */
-#pragma clang diagnostic ignored "-Wpsabi"
 
 /* LANES is 16, and the arithmetic is in 16 bits. */
 typedef ushort Lane;

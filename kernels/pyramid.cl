@@ -5,6 +5,7 @@
  * follows, of half the size and two channels. BORDER is a ClsBorder.
  */
 #include "lanes.h"
+#include "taps.h"
 
 enum { REFLECT, REPLICATE, CONSTANT };
 
@@ -21,8 +22,6 @@ typedef GLUE (uint, LANES) Sums;
 #define NARROW(v) AS_LANES (v)
 #endif
 
-#define TAPS(a, b, c, d, e) ((a) + (e) + (((b) + (c) + (d)) << 2) + ((c) << 1))
-
 /* One row of the target, and the plane that it is made from. */
 typedef struct {
   int channels;
@@ -32,16 +31,12 @@ typedef struct {
   uint outside; /* the sample of a constant border */
 } Row;
 
-/* Where position i, at most two beyond an edge, is read. */
+/* Where position i is read. What lies more than two past the end is of no use. */
 INLINE int
 inside (int i, int size)
 {
-  if (BORDER == REFLECT) {
-    i = MOST (i, -i);
-    i = LEAST (i, 2 * size - 2 - i);
-    i = MOST (i, -i);
-  }
-  return MOST (LEAST (i, size - 1), 0);
+  return BORDER == REFLECT ? reflect_index (LEAST (i, size + 1), size)
+                           : MOST (LEAST (i, size - 1), 0);
 }
 
 INLINE bool
@@ -157,13 +152,10 @@ write_block (DST (q), Row r, int x, bool whole, Columns left, Columns here, Colu
 
     Sums even = here.even[c], odd = here.odd[c];
     Sums even_after = RIGHT_OF (even, right.even[c]), odd_after = RIGHT_OF (odd, right.odd[c]);
-    Sums first_two = even + (odd << 2), first_two_left = left.even[c] + (left.odd[c] << 2);
+    Sums even_before = LEFT_OF (even, left.even[c]), odd_before = LEFT_OF (odd, left.odd[c]);
 
-    /* Moving a vector by a lane costs more than adding two, so taps are summed first. */
-    samples[c] =
-        ROUNDED (LEFT_OF (first_two, first_two_left) + first_two + even * (Sums) 5 + even_after);
-    samples[r.channels + c] =
-        ROUNDED (TAPS (LEFT_OF (odd, left.odd[c]), even, odd, even_after, odd_after));
+    samples[c] = ROUNDED (TAPS (even_before, odd_before, even, odd, even_after));
+    samples[r.channels + c] = ROUNDED (TAPS (odd_before, even, odd, even_after, odd_after));
   }
   pack (PASS (q), to_x * size, r.y, (r.to.x - to_x) * size, whole, r.channels * 2 >> HALVE, BYTES,
       samples);

@@ -5,7 +5,7 @@
 #include "plane.h"
 
 /* Each is 16 times the result. */
-#define TAPS_OF_SUMS(outer, inner, centre) ((outer) + 4 * (inner) + 6 * (centre))
+#define TAPS_OF_SUMS(outer, inner, centre) ((outer) + (uchar) 4 * (inner) + (uchar) 6 * (centre))
 #define TAPS(a, b, c, d, e) TAPS_OF_SUMS ((a) + (e), (b) + (d), c)
 
 /* Mirrors an index up to 2 outside @n samples about the edge sample: OpenCV's BORDER_REFLECT_101.
