@@ -15,9 +15,9 @@ typedef enum {
 
 typedef struct {
   guint number;
-  GstCaps *caps;         /* of the present pictures */
-  GstCaps *next_caps;    /* announced; the parent class applies them with their first buffer */
-  gboolean changed_caps; /* ever, so the parent class may still hold them as pending */
+  GstCaps *caps;      /* of the present pictures */
+  GstCaps *next_caps; /* announced; the parent class applies them with their first buffer */
+  gboolean may_have_pending;
   CameraState state, reported;
   GstClockTime now;
 
@@ -181,15 +181,23 @@ gst_cls_aggregator_pad_set_caps (
   gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
 
   GstClsAggregatorPadPrivate *priv = private_of (self);
-
-  /* Pending caps outlive a stop, and would be applied to the next stream. Saying the first caps
-   * twice replaces them. */
-  if (priv->next_caps == NULL && priv->changed_caps)
-    klass->sink_event (parent, pad, gst_event_new_caps (caps));
-  priv->changed_caps = priv->changed_caps || priv->next_caps != NULL;
+  GstVideoAggregatorPad *video_pad = GST_VIDEO_AGGREGATOR_PAD (self);
+  gboolean at_once = !gst_video_aggregator_pad_has_current_buffer (video_pad);
 
   follow_info (self);
   gst_caps_replace (&priv->next_caps, caps);
+
+  /* The parent class applies a pad's first caps at once, and later ones with their first buffer.
+   * Without a picture there is no reason to wait, and to plan for caps that never had one. */
+  if (at_once) {
+    GST_OBJECT_LOCK (parent);
+    gst_video_info_init (&video_pad->info);
+    GST_OBJECT_UNLOCK (parent);
+  }
+  /* Pending caps outlive a flush and a stop, and would override these. A repeat replaces them. */
+  if (at_once && priv->may_have_pending)
+    klass->sink_event (parent, pad, gst_event_new_caps (caps));
+  priv->may_have_pending = priv->may_have_pending || !at_once;
   return klass->sink_event (parent, pad, gst_event_new_caps (caps));
 }
 

@@ -1,0 +1,2 @@
+embed_example = executable('embed', 'embed.c',
+  dependencies: [gst_video_dep, dependency('gstreamer-app-1.0', version: gst_version)])

@@ -69,7 +69,7 @@ GST_START_TEST (the_parts_go_where_the_properties_say)
     } parts[2];
   } cases[] = {
       {"", 120, 32, {{0, 64, 0, 0}, {64, 56, 0, 0}}},
-      {"overlap=16", 104, 32, {{0, 56, 0, 0}, {56, 48, 8, 0}}},
+      {"overlap=16", 104, 32, {{0, 56, 0, 0}, {64, 40, 16, 0}}},
       {"overlap=15", 105, 32, {{0, 49, 0, 0}, {64, 41, 15, 0}}},
       {"overlap=16 sink_0::valid-x=5 sink_0::valid-width=50 sink_1::valid-x=3 "
        "sink_1::valid-width=41",

@@ -4,15 +4,15 @@
 #define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
 #define PQ "format=P010_10LE,colorimetry=bt2100-pq"
 
-/* Two grey cameras of 64x48, with these further caps. */
+/* Two grey cameras, in NV12 at 64x48 unless their caps say otherwise. */
 static TestPipeline *
 two_cameras (const char *left, const char *right, const char *elements)
 {
   const char *camera = "videotestsrc num-buffers=3 pattern=solid-color foreground-color=0xff808080";
 
   return test_pipeline_new ("%s ! appsink name=out sync=false "
-                            "%s ! video/x-raw,width=64,height=48,%s ! e.sink_0 "
-                            "%s ! video/x-raw,width=64,height=48,%s ! e.sink_1",
+                            "%s ! video/x-raw,format=NV12,width=64,height=48,%s ! e.sink_0 "
+                            "%s ! video/x-raw,format=NV12,width=64,height=48,%s ! e.sink_1",
       elements, camera, left, camera, right);
 }
 

@@ -94,10 +94,10 @@ GST_START_TEST (lenses_and_poses_place_cameras_without_a_rig)
     const char *options;
     guint left, right;
   } cases[] = {
-      {"", 60, 65},
+      {"sink_0::yaw=-20 sink_1::yaw=20", 60, 65},
       {"sink_0::yaw=20 sink_1::yaw=-20", 65, 60},
-      {"sink_1::pitch=50", 60, BLACK},
-      {"sink_1::roll=90", 60, BLACK},
+      {"sink_0::yaw=-20 sink_1::yaw=20 sink_1::pitch=50", 60, BLACK},
+      {"sink_0::yaw=-20 sink_1::yaw=20 sink_1::roll=90", 60, BLACK},
   };
   const char *lens = write_lens ("lens.yaml", "0, 0, 0, 0, 0", 5);
   const char *four = write_lens ("four.yaml", "0, 0, 0, 0", 4);
@@ -105,7 +105,7 @@ GST_START_TEST (lenses_and_poses_place_cameras_without_a_rig)
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2,
         CUT " projection=equirectangular fov=94 canvas-width=94 canvas-height=32 sink_0::lens=%s "
-            "sink_1::lens=%s sink_1::lens-model=pinhole sink_0::yaw=-20 sink_1::yaw=20 %s",
+            "sink_1::lens=%s sink_1::lens-model=pinhole %s",
         lens, four, cases[i].options);
 
     expect_step (pipeline, 2, 0, 94, cases[i].left, cases[i].right);
