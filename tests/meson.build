@@ -8,6 +8,7 @@ as_gpu_env = test_env + {'CLS_DEVICE_AS_GPU': '1'}
 
 subdir('core')
 subdir('rig')
+subdir('calibrate')
 subdir('elements')
 subdir('bench')
 subdir('command')
