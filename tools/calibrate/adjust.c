@@ -37,6 +37,27 @@ typedef struct {
   gboolean robust;
 } Problem;
 
+/* What lenses of a kind are like. Spreads are standard deviations: of the focal length's logarithm,
+ * of Hugin's b, and of the centre in spans. */
+typedef struct {
+  double fov, focal_spread;
+  double barrel, barrel_spread;
+  double centre_spread;
+} Usual;
+
+static const Usual *
+usual_for (const ClsModelCamera *camera)
+{
+  /* Ordinary lenses are corrected, or bulge; round fisheyes tend to squeeze their rim. */
+  static const Usual rectilinear = {68, 0.4, -0.01, 0.01, 0.02};
+  static const Usual full_frame = {130, 0.25, 0, 0.02, 0.02};
+  static const Usual circular = {190, 0.15, -0.03, 0.06, 0.004};
+
+  if (camera->image.lens != CLS_PROJECTION_FISHEYE)
+    return &rectilinear;
+  return camera->radius > 0 ? &circular : &full_frame;
+}
+
 static double
 evidence (const ClsRigModel *model, const GArray *matches)
 {
@@ -120,14 +141,12 @@ lenient (double deviations)
 static void
 focal_priors (const ClsModelCamera *camera, double *priors)
 {
-  double focal = cls_model_camera_focal (camera), usual = 68, spread = 0.4;
+  const Usual *usual = usual_for (camera);
+  double focal = cls_model_camera_focal (camera);
 
-  if (camera->image.lens == CLS_PROJECTION_FISHEYE) {
-    usual = camera->radius > 0 ? 190 : 130;
-    spread = camera->radius > 0 ? 0.15 : 0.25;
-  }
   priors[PRIOR_FOCAL] =
-      lenient (log (focal / cls_model_camera_focal_for (camera, camera->span, usual)) / spread);
+      lenient (log (focal / cls_model_camera_focal_for (camera, camera->span, usual->fov)) /
+               usual->focal_spread);
 
   /* EXIF is either close or plain wrong, so its pull fades with distance. */
   double hint = camera->input->fov_hint;
@@ -155,14 +174,13 @@ static void
 camera_priors (const Problem *problem, const ClsModelCamera *camera, guint index, double *priors)
 {
   const ClsImage *image = &camera->image;
-  double centre_spread = camera->span * (camera->radius > 0 ? 0.004 : 0.02);
+  const Usual *usual = usual_for (camera);
+  double centre_spread = camera->span * usual->centre_spread;
 
   memset (priors, 0, N_PRIORS * sizeof *priors);
   focal_priors (camera, priors);
   priors[PRIOR_A] = image->a / 0.01;
-  /* Ordinary lenses are corrected, or bulge; hardly any is a pincushion. */
-  priors[PRIOR_B] =
-      lenient (image->lens == CLS_PROJECTION_FISHEYE ? image->b / 0.02 : (image->b + 0.01) / 0.01);
+  priors[PRIOR_B] = lenient ((image->b - usual->barrel) / usual->barrel_spread);
   priors[PRIOR_C] = image->c / 0.02;
   for (guint i = PRIOR_FOCAL; i <= PRIOR_C; i++)
     priors[i] *= problem->lens_share[index];

@@ -159,6 +159,9 @@ solve_as_sphere (ClsRigModel *model, GError **error)
       cls_model_camera_set_circle (
           camera, camera->centre, MIN (camera->part.width, camera->part.height) / 2.0);
   }
+  if (model->cameras[0].part.width == model->cameras[1].part.width)
+    model->cameras[0].span = model->cameras[1].span =
+        (model->cameras[0].span + model->cameras[1].span) / 2;
   return cls_solve_sphere (model, error);
 }
 
@@ -180,7 +183,7 @@ solve (ClsRigModel *model, ClsLensType lens_type, GPtrArray *warnings, GError **
   if (one_input) {
     cls_fail (error, CLS_ERROR_SETTINGS,
         "%s is only one camera. Give two or more, or --lens-type dual-fisheye if it holds both "
-        "circles of a 360° camera",
+        "circles of a 360-degree camera",
         model->cameras[0].input->name);
     return NULL;
   }

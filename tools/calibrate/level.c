@@ -127,9 +127,9 @@ brightening (const ClsModelCamera *camera, const double direction[3])
 }
 
 /* Most cameras are the right way up. Where they tie, or all lie on their side, the brighter half
- * is the sky. */
+ * is taken for the sky, and the result is FALSE. */
 static gboolean
-is_upside_down (const ClsRigModel *model, const double down[3], GPtrArray *warnings)
+settle_sign (const ClsRigModel *model, double down[3])
 {
   double votes = 0, brighter_below = 0;
 
@@ -138,14 +138,11 @@ is_upside_down (const ClsRigModel *model, const double down[3], GPtrArray *warni
 
     votes += round (cls_dot (axes.down, down));
   }
-  if (votes != 0)
-    return votes < 0;
-  g_ptr_array_add (warnings,
-      g_strdup ("the cameras do not show which way is up, so the brighter side "
-                "was taken for the sky. If the picture stands on its head, add --roll 180"));
-  for (guint c = 0; c < model->n_cameras; c++)
+  for (guint c = 0; c < model->n_cameras && votes == 0; c++)
     brighter_below += brightening (&model->cameras[c], down);
-  return brighter_below > 0;
+  for (guint i = 0; i < 3 && (votes < 0 || brighter_below > 0); i++)
+    down[i] = -down[i];
+  return votes != 0;
 }
 
 /* Makes @down the world's own, and keeps the first camera ahead. */
@@ -168,11 +165,14 @@ cls_level (ClsRigModel *model, GPtrArray *warnings)
   double down[3];
 
   find_down (model, fans_out_upright (model) ? 1 : 0, down);
-  if (is_upside_down (model, down, warnings)) {
-    for (guint i = 0; i < 3; i++)
-      down[i] = -down[i];
-  }
+
+  gboolean sure = settle_sign (model, down);
   stand_on (model, down);
-  if (model->back_to_back && cls_horizon_find (model, down))
+  if (model->back_to_back && cls_horizon_find (model, down)) {
     stand_on (model, down);
+  } else if (!sure) {
+    g_ptr_array_add (warnings,
+        g_strdup ("the cameras do not show which way is up, so the brighter side "
+                  "was taken for the sky. If the picture stands on its head, add --roll 180"));
+  }
 }

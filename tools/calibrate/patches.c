@@ -13,8 +13,8 @@
 /* The share of a patch that both cameras must show. */
 #define MIN_SEEN 0.55F
 /* Codes, root mean square. */
-#define MIN_DETAIL 0.4F
-#define MIN_CORRELATION 0.6F
+#define MIN_DETAIL 0.2F
+#define MIN_CORRELATION 0.7F
 /* What the best shift lacks of a perfect match, over what any other lacks. An edge, which fits all
  * along itself, fails this. */
 #define CLEAR_LEAD 0.65F
@@ -25,10 +25,12 @@ typedef struct {
   double step; /* radians a pixel */
 } View;
 
+typedef float Square[MAX_SIDE][MAX_SIDE];
+
 typedef struct {
   int side;
-  float detail[MAX_SIDE][MAX_SIDE]; /* less the local mean; 0 where not seen */
-  float seen[MAX_SIDE][MAX_SIDE];   /* 1 or 0 */
+  Square detail; /* less the local mean; 0 where not seen */
+  Square seen;   /* 1 or 0 */
 } Patch;
 
 typedef struct {
@@ -52,35 +54,48 @@ view_to_pixel (const Job *job, const View *view, guint camera, double x, double 
 
 /* Box sums along the rows, transposed, so that twice gives the square's. */
 static void
-sum_and_transpose (float from[MAX_SIDE][MAX_SIDE], float to[MAX_SIDE][MAX_SIDE], int side)
+sum_and_transpose (const Square from, Square to, int side, int radius)
 {
   for (int y = 0; y < side; y++) {
     for (int x = 0; x < side; x++) {
       float sum = 0;
 
-      for (int i = MAX (x - BLUR_RADIUS, 0); i <= MIN (x + BLUR_RADIUS, side - 1); i++)
+      for (int i = MAX (x - radius, 0); i <= MIN (x + radius, side - 1); i++)
         sum += from[y][i];
       to[x][y] = sum;
     }
   }
 }
 
-/* Exposure, flare and vignetting differ between the cameras; the detail does not. Returns whether
- * there is enough of it. */
+/* The mean of what is seen within @radius of each pixel. */
+static void
+blur (const Patch *patch, int radius, Square means)
+{
+  Square half, counts;
+
+  sum_and_transpose (patch->detail, half, patch->side, radius);
+  sum_and_transpose (half, means, patch->side, radius);
+  sum_and_transpose (patch->seen, half, patch->side, radius);
+  sum_and_transpose (half, counts, patch->side, radius);
+  for (int y = 0; y < patch->side; y++) {
+    for (int x = 0; x < patch->side; x++)
+      means[y][x] /= MAX (counts[y][x], 1);
+  }
+}
+
+/* Exposure, flare and vignetting differ between the cameras, and so does noise; the detail in
+ * between does not. Returns whether there is enough of it. */
 static gboolean
 keep_detail (Patch *patch)
 {
-  float half[MAX_SIDE][MAX_SIDE], sums[MAX_SIDE][MAX_SIDE], counts[MAX_SIDE][MAX_SIDE];
+  Square fine, coarse;
   float energy = 0, seen = 0;
 
-  sum_and_transpose (patch->detail, half, patch->side);
-  sum_and_transpose (half, sums, patch->side);
-  sum_and_transpose (patch->seen, half, patch->side);
-  sum_and_transpose (half, counts, patch->side);
+  blur (patch, 1, fine);
+  blur (patch, BLUR_RADIUS, coarse);
   for (int y = 0; y < patch->side; y++) {
     for (int x = 0; x < patch->side; x++) {
-      if (patch->seen[y][x] > 0)
-        patch->detail[y][x] -= sums[y][x] / counts[y][x];
+      patch->detail[y][x] = patch->seen[y][x] * (fine[y][x] - coarse[y][x]);
       energy += patch->detail[y][x] * patch->detail[y][x];
       seen += patch->seen[y][x];
     }

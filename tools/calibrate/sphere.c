@@ -9,15 +9,14 @@
 /* The search begins on pictures this small, where it reaches 7° to each side. */
 #define COARSE_SPAN 520
 #define COARSE_PROBES 420
-#define COARSE_MOMENTS 3
 #define FINE_PROBES 2400
-#define FINE_REACH 10
+#define REACH 10
 /* Units. */
 #define TOLERANCE 4
 /* Of the rim's sectors, how many must hold a match: at the least, and to look no further. */
 #define SECTORS 72
-#define MIN_SECTORS 10
-#define PLENTY_OF_SECTORS 14
+#define MIN_SECTORS 8
+#define PLENTY_OF_SECTORS 10
 
 /* A rim is cropped where it has fallen to this share of its brightness, but no closer to the axis
  * than so many degrees. */
@@ -98,30 +97,40 @@ search_designs (ClsRigModel *model)
   }
 }
 
-static void
+static GArray *
+refine (ClsRigModel *model, guint n_probes)
+{
+  GArray *matches = match_rims (model, n_probes, REACH);
+
+  cls_adjust (model, matches, CLS_FREE_BARREL | CLS_FREE_CENTRE);
+  return matches;
+}
+
+/* Solves the rig on small copies of the pictures. */
+static GArray *
 find_roughly (ClsRigModel *model)
 {
-  ClsPicture pictures[2][COARSE_MOMENTS] = {0};
-  ClsRigModel coarse = *model;
+  ClsPicture pictures[2][CLS_MAX_MOMENTS] = {0};
+  const ClsPicture *full[2];
 
-  coarse.n_moments = MIN (model->n_moments, COARSE_MOMENTS);
   for (guint i = 0; i < 2; i++) {
-    ClsModelCamera *camera = &coarse.cameras[i];
+    ClsModelCamera *camera = &model->cameras[i];
     double pixels = pow (COARSE_SPAN / camera->span, 2) * camera->part.width * camera->part.height;
 
-    for (guint moment = 0; moment < coarse.n_moments; moment++)
+    for (guint moment = 0; moment < model->n_moments; moment++)
       cls_picture_init (&pictures[i][moment], camera->input, moment, &camera->part, pixels);
+    full[i] = camera->pictures;
     camera->pictures = pictures[i];
   }
-  search_designs (&coarse);
+  search_designs (model);
 
-  coarse.n_moments = model->n_moments;
+  GArray *matches = refine (model, COARSE_PROBES * model->n_moments);
   for (guint i = 0; i < 2; i++) {
-    coarse.cameras[i].pictures = model->cameras[i].pictures;
-    for (guint moment = 0; moment < COARSE_MOMENTS; moment++)
+    model->cameras[i].pictures = full[i];
+    for (guint moment = 0; moment < model->n_moments; moment++)
       cls_picture_clear (&pictures[i][moment]);
   }
-  *model = coarse;
+  return matches;
 }
 
 /* How bright a camera shows the circle @angle degrees off its axis, against the other camera. */
@@ -178,13 +187,15 @@ crop_dim_rims (ClsRigModel *model)
 GArray *
 cls_solve_sphere (ClsRigModel *model, GError **error)
 {
-  g_autoptr (GArray) matches = NULL;
+  g_autoptr (GArray) matches = find_roughly (model);
+  ClsRigModel sharp = *model;
+  g_autoptr (GArray) fine = refine (&sharp, FINE_PROBES);
 
-  find_roughly (model);
-  for (guint round = 0; round < 2; round++) {
-    g_clear_pointer (&matches, g_array_unref);
-    matches = match_rims (model, FINE_PROBES, FINE_REACH);
-    cls_adjust (model, matches, CLS_FREE_BARREL | CLS_FREE_CENTRE);
+  /* Soft or noisy pictures have nothing more to give at their full size. */
+  if (3 * count_sectors (&sharp, fine) >= 2 * count_sectors (model, matches)) {
+    *model = sharp;
+    g_array_unref (matches);
+    matches = refine (model, FINE_PROBES);
   }
   if (count_sectors (model, matches) >= MIN_SECTORS) {
     crop_dim_rims (model);
@@ -194,7 +205,8 @@ cls_solve_sphere (ClsRigModel *model, GError **error)
   const ClsCalibrateInput *front = model->cameras[0].input, *back = model->cameras[1].input;
   cls_fail (error, CLS_ERROR_SETTINGS,
       "found no overlap between the two fisheye circles of %s%s%s: their rims do not overlap, or "
-      "show nothing to match. Use one 360° camera's unstitched pictures, with detail a few metres "
+      "show nothing to match. Use one 360-degree camera's unstitched pictures, with detail a few "
+      "metres "
       "away all around it",
       front->name, front == back ? "" : " and ", front == back ? "" : back->name);
   return NULL;
