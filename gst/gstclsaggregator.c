@@ -296,6 +296,18 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
          PARENT->sink_query (aggregator, pad, query);
 }
 
+/* In 1.22, a flush lets upstream free a queued query while the streaming thread answers it. The
+ * proposal need not wait its turn, and a drain has no answer, so the pad's own can stand in. */
+static gboolean
+sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+    return gst_cls_glue_propose_allocation (private_of (aggregator)->glue, query);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN)
+    query = gst_cls_aggregator_pad_drain_query (GST_CLS_AGGREGATOR_PAD (pad));
+  return PARENT->sink_query_pre_queue (aggregator, pad, query);
+}
+
 static gboolean
 src_query (GstAggregator *aggregator, GstQuery *query)
 {
@@ -311,13 +323,6 @@ src_event (GstAggregator *aggregator, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
     return gst_cls_seek (aggregator, event, PARENT);
   return PARENT->src_event (aggregator, event);
-}
-
-static gboolean
-propose_allocation (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *decided, GstQuery *query)
-{
-  return gst_cls_glue_propose_allocation (private_of (aggregator)->glue, query);
 }
 
 static gboolean
@@ -434,10 +439,10 @@ gst_cls_aggregator_class_init (GstClsAggregatorClass *klass)
   aggregator_class->negotiate = negotiate;
   aggregator_class->update_src_caps = update_src_caps;
   aggregator_class->negotiated_src_caps = negotiated_src_caps;
-  aggregator_class->propose_allocation = propose_allocation;
   aggregator_class->decide_allocation = decide_allocation;
   aggregator_class->sink_event = sink_event;
   aggregator_class->sink_query = sink_query;
+  aggregator_class->sink_query_pre_queue = sink_query_pre_queue;
   aggregator_class->src_event = src_event;
   aggregator_class->src_query = src_query;
   aggregator_class->aggregate = aggregate;

@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
   guint number;
+  GstQuery *drain;
   GstCaps *caps;      /* of the present pictures */
   GstCaps *next_caps; /* announced; the parent class applies them with their first buffer */
   gboolean may_have_pending;
@@ -52,6 +53,12 @@ guint
 gst_cls_aggregator_pad_number (GstClsAggregatorPad *self)
 {
   return private_of (self)->number;
+}
+
+GstQuery *
+gst_cls_aggregator_pad_drain_query (GstClsAggregatorPad *self)
+{
+  return private_of (self)->drain;
 }
 
 static void
@@ -347,6 +354,7 @@ finalize (GObject *object)
 {
   gst_cls_aggregator_pad_stop (GST_CLS_AGGREGATOR_PAD (object));
   gst_clear_buffer (&private_of (object)->last);
+  gst_query_unref (private_of (object)->drain);
   g_mutex_clear (&private_of (object)->lock);
   G_OBJECT_CLASS (gst_cls_aggregator_pad_parent_class)->finalize (object);
 }
@@ -368,6 +376,7 @@ gst_cls_aggregator_pad_init (GstClsAggregatorPad *self)
   GstPad *pad = GST_PAD (self);
 
   g_mutex_init (&private_of (self)->lock);
+  private_of (self)->drain = gst_query_new_drain ();
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, check_buffer, NULL, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_event, NULL, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, answer_latency, NULL, NULL);

@@ -26,6 +26,9 @@ guint gst_cls_aggregator_pad_number (GstClsAggregatorPad *self);
  * template's. Any thread. */
 gboolean gst_cls_aggregator_pad_query_caps (GstClsAggregatorPad *self, GstQuery *query);
 
+/* One that lives as long as the pad. Any thread. */
+GstQuery *gst_cls_aggregator_pad_drain_query (GstClsAggregatorPad *self);
+
 /* Hands a caps event, which it takes, to @parent_class. */
 gboolean gst_cls_aggregator_pad_set_caps (
     GstClsAggregatorPad *self, GstEvent *event, GstAggregator *parent, gpointer parent_class);

@@ -76,7 +76,8 @@ meddle (gpointer data)
   return NULL;
 }
 
-#define CAMERA "videotestsrc pattern=ball ! capsfilter name=size%u caps=" CAPS
+#define CAMERA \
+  "videotestsrc pattern=ball ! capsfilter name=size%u caps-change-mode=delayed caps=" CAPS
 #define CAPS "video/x-raw,format=NV12,framerate=30/1,width=%d,height=%d"
 
 static void

@@ -134,13 +134,14 @@ static char *
 text_of (GstMessage *message)
 {
   g_autoptr (GError) error = NULL;
+  g_autofree char *debug = NULL;
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (message, &error, NULL);
+    gst_message_parse_error (message, &error, &debug);
   else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
-    gst_message_parse_warning (message, &error, NULL);
-  return g_strdup_printf ("%s: %s", GST_MESSAGE_SRC_NAME (message),
-      error != NULL ? error->message : GST_MESSAGE_TYPE_NAME (message));
+    gst_message_parse_warning (message, &error, &debug);
+  return g_strdup_printf ("%s: %s\n%s", GST_MESSAGE_SRC_NAME (message),
+      error != NULL ? error->message : GST_MESSAGE_TYPE_NAME (message), debug != NULL ? debug : "");
 }
 
 /* An EOS stays in the queue. */
