@@ -2,7 +2,7 @@
 
 #include "gstclscontext.h"
 #include "gstclsdebug.h"
-#include "gstclsmemory.h"
+#include "gstclsintake.h"
 #include "gstclspool.h"
 #include "gstclsstream.h"
 
@@ -15,6 +15,7 @@ enum {
 
 struct GstClsGlue {
   GstElement *element;
+  GstClsIntake *intake;
   GstClsStream *stream; /* from PAUSED on */
   gint storage, failed; /* atomic */
 
@@ -32,21 +33,6 @@ ref_device (GstClsGlue *glue)
   return glue->device ? cls_device_ref (glue->device) : NULL;
 }
 
-/* A buffer that waits on one of several pads can travel meanwhile. */
-static GstPadProbeReturn
-prefetch (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  gst_cls_memory_prefetch (GST_PAD_PROBE_INFO_BUFFER (info));
-  return GST_PAD_PROBE_OK;
-}
-
-static void
-pad_added (GstElement *element, GstPad *pad, gpointer unused)
-{
-  if (GST_PAD_IS_SINK (pad))
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, prefetch, NULL, NULL);
-}
-
 GstClsGlue *
 gst_cls_glue_new (GstElement *element)
 {
@@ -54,7 +40,7 @@ gst_cls_glue_new (GstElement *element)
 
   glue->element = element;
   g_mutex_init (&glue->lock);
-  g_signal_connect (element, "pad-added", G_CALLBACK (pad_added), NULL);
+  glue->intake = gst_cls_intake_new (element);
   return glue;
 }
 
@@ -63,6 +49,7 @@ gst_cls_glue_free (GstClsGlue *glue)
 {
   g_clear_pointer (&glue->stream, gst_cls_stream_free);
   g_clear_pointer (&glue->device, cls_device_unref);
+  gst_cls_intake_free (glue->intake);
   g_mutex_clear (&glue->lock);
   g_free (glue->selector);
   g_free (glue);
@@ -202,15 +189,19 @@ gst_cls_glue_change_state (GstClsGlue *glue, gpointer parent_class, GstStateChan
 
   if ((opens || starts) && !open_device (glue))
     return GST_STATE_CHANGE_FAILURE;
-  if (starts)
+  if (starts) {
     glue->stream = gst_cls_stream_new (glue->device);
+    gst_cls_intake_start (glue->intake, glue->device);
+  }
 
   GstStateChangeReturn result =
       GST_ELEMENT_CLASS (parent_class)->change_state (glue->element, transition);
   gboolean failed = result == GST_STATE_CHANGE_FAILURE;
 
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY || (starts && failed))
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY || (starts && failed)) {
     g_clear_pointer (&glue->stream, gst_cls_stream_free);
+    gst_cls_intake_stop (glue->intake);
+  }
   if (transition == GST_STATE_CHANGE_READY_TO_NULL || (opens && failed))
     set_device (glue, NULL);
   return result;
@@ -321,5 +312,6 @@ GstFlowReturn
 gst_cls_glue_finish (GstClsGlue *glue, GError *error)
 {
   gst_cls_stream_finish (glue->stream, !error, error ? NULL : &error);
+  gst_cls_intake_upload (glue->intake);
   return error ? gst_cls_glue_fail (glue, error) : GST_FLOW_OK;
 }

@@ -76,3 +76,16 @@ gst_cls_has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info)
       return FALSE;
   return TRUE;
 }
+
+gboolean
+gst_cls_host_copy (GstBuffer *from, GstBuffer *to, const GstVideoInfo *info, GError **error)
+{
+  g_auto (GstClsHostMap) source = {0};
+  g_auto (GstClsHostMap) target = {0};
+
+  if (!gst_cls_host_map (&source, from, info, GST_MAP_READ, error) ||
+      !gst_cls_host_map (&target, to, info, GST_MAP_WRITE, error))
+    return FALSE;
+  cls_host_frame_copy (&source.video, &source.host, &target.host);
+  return TRUE;
+}

@@ -24,4 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClsHostMap, gst_cls_host_unmap)
 /* Whether the picture lies as @info says, so that a reader needs no video meta. */
 gboolean gst_cls_has_plain_layout (GstBuffer *buffer, const GstVideoInfo *info);
 
+/* Copies the picture between two buffers with these caps. */
+gboolean gst_cls_host_copy (
+    GstBuffer *from, GstBuffer *to, const GstVideoInfo *info, GError **error);
+
 G_END_DECLS

@@ -31,7 +31,7 @@ struct GstClsMemory {
 static void
 set_event (cl_event *slot, cl_event event)
 {
-  g_clear_pointer (slot, clReleaseEvent);
+  cls_event_clear (slot);
   *slot = event;
 }
 
@@ -108,9 +108,7 @@ gst_cls_memory_transfer (GstClsMemory *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (self->transfer)
-    clRetainEvent (self->transfer);
-  return self->transfer;
+  return cls_event_ref (self->transfer);
 }
 
 /* Without the lock, so that others can go on enqueuing. */
@@ -120,7 +118,7 @@ wait_for_transfer (GstClsMemory *self, GError **error)
   cl_event event = gst_cls_memory_transfer (self);
   gboolean ok = cls_device_wait (self->device, event, error);
 
-  set_event (&event, NULL);
+  cls_event_clear (&event);
   return ok;
 }
 
@@ -169,9 +167,8 @@ gst_cls_memory_fence (ClsDevice *device, GstClsMemory *const *memories, guint co
     return NULL;
   }
   for (guint i = 0; i < count; i++) {
-    clRetainEvent (fence);
     g_mutex_lock (&memories[i]->lock);
-    set_event (&memories[i]->fence, fence);
+    set_event (&memories[i]->fence, cls_event_ref (fence));
     g_mutex_unlock (&memories[i]->lock);
   }
   return fence;
@@ -192,6 +189,15 @@ gst_cls_memory_download (GstClsMemory *self, GError **error)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return bring_to (self, HOST, error);
+}
+
+void
+gst_cls_memory_prefetch (GstClsMemory *self)
+{
+  g_mutex_lock (&self->lock);
+  if (self->written == HOST)
+    bring_to (self, place_of (self, self->last_use), NULL);
+  g_mutex_unlock (&self->lock);
 }
 
 gboolean
@@ -255,7 +261,7 @@ memory_unmap (GstMemory *memory, GstMapInfo *info)
 
     if (self->device->is_cpu)
       cls_device_wait (self->device, fence, NULL);
-    set_event (&fence, NULL);
+    cls_event_clear (&fence);
   } else if (info->flags & GST_MAP_WRITE) {
     /* It may have been uploaded while it was mapped. */
     g_mutex_lock (&self->lock);
@@ -283,8 +289,8 @@ memory_free (GstAllocator *allocator, GstMemory *memory)
     GstClsMemory *self = whole (memory);
 
     wait_for_transfer (self, NULL);
-    set_event (&self->transfer, NULL);
-    set_event (&self->fence, NULL);
+    cls_event_clear (&self->transfer);
+    cls_event_clear (&self->fence);
     for (guint i = 0; i < PLACES; i++)
       cls_frame_free (self->frames[i]);
     cls_host_block_free (self->block);
@@ -336,38 +342,15 @@ gst_cls_memory_new (
   return &self->parent;
 }
 
-static GstClsMemory *
-only_memory (GstBuffer *buffer)
-{
-  GstMemory *memory = gst_buffer_n_memory (buffer) == 1 ? gst_buffer_peek_memory (buffer, 0) : NULL;
-
-  if (!memory || !GST_IS_CLS_ALLOCATOR (memory->allocator))
-    return NULL;
-  return memory->offset == 0 && memory->size == memory->maxsize ? whole (memory) : NULL;
-}
-
-void
-gst_cls_memory_prefetch (GstBuffer *buffer)
-{
-  GstClsMemory *self = only_memory (buffer);
-
-  if (!self)
-    return;
-  g_mutex_lock (&self->lock);
-  /* After a failure, the use tries again and reports. */
-  if (self->written == HOST)
-    bring_to (self, place_of (self, self->last_use), NULL);
-  g_mutex_unlock (&self->lock);
-}
-
 GstClsMemory *
 gst_cls_memory_of (GstBuffer *buffer, const GstVideoInfo *info, ClsDevice *device)
 {
-  GstClsMemory *self = only_memory (buffer);
+  GstMemory *memory = gst_buffer_n_memory (buffer) == 1 ? gst_buffer_peek_memory (buffer, 0) : NULL;
 
-  if (!self)
+  if (!memory || !GST_IS_CLS_ALLOCATOR (memory->allocator) || memory->size != memory->maxsize)
     return NULL;
 
+  GstClsMemory *self = whole (memory);
   const GstVideoInfo *layout = &self->layout;
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
 

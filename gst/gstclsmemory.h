@@ -39,8 +39,8 @@ cl_event gst_cls_memory_fence (
 gboolean gst_cls_memory_upload (GstClsMemory *self, ClsStorage storage, GError **error);
 gboolean gst_cls_memory_download (GstClsMemory *self, GError **error);
 
-/* If @buffer is in our memory, uploads it to the storage that was used last, if any was. */
-void gst_cls_memory_prefetch (GstBuffer *buffer);
+/* Uploads to the storage that was used last, if any was. */
+void gst_cls_memory_prefetch (GstClsMemory *self);
 
 gboolean gst_cls_memory_is_for_host (const GstClsMemory *self);
 

@@ -67,7 +67,7 @@ wait_and_release (GstClsStream *self, cl_event *event, GError **error)
 {
   gboolean ok = cls_device_wait (self->device, *event, error);
 
-  g_clear_pointer (event, clReleaseEvent);
+  cls_event_clear (event);
   return ok;
 }
 
@@ -192,7 +192,7 @@ deliver (const Use *use, cl_event *last, GError **error)
   cl_event download = gst_cls_memory_transfer (use->memory);
 
   if (download) {
-    clReleaseEvent (*last);
+    cls_event_clear (last);
     *last = download;
   }
   if (!use->map.mapped)

@@ -133,15 +133,8 @@ move (GstClsTransformPrivate *priv, GstBuffer *input, GstBuffer *output, GError 
 {
   GstClsMemory *memory = own_memory (priv, output);
 
-  if (output != input) {
-    g_auto (GstClsHostMap) from = {0};
-    g_auto (GstClsHostMap) to = {0};
-
-    if (!gst_cls_host_map (&from, input, &priv->in_info, GST_MAP_READ, error) ||
-        !gst_cls_host_map (&to, output, &priv->out_info, GST_MAP_WRITE, error))
-      return FALSE;
-    cls_host_frame_copy (&from.video, &from.host, &to.host);
-  }
+  if (output != input && !gst_cls_host_copy (input, output, &priv->out_info, error))
+    return FALSE;
   return !memory || (priv->to_device ? gst_cls_memory_upload (memory, priv->storage, error)
                                      : gst_cls_memory_download (memory, error));
 }

@@ -12,6 +12,7 @@ plugin_sources = files(
   'gstclscontext.c',
   'gstclsglue.c',
   'gstclshost.c',
+  'gstclsintake.c',
   'gstclsmemory.c',
   'gstclsoutputcaps.c',
   'gstclsplanner.c',

@@ -173,9 +173,12 @@ cls_device_unref (ClsDevice *device)
 gboolean
 cls_device_finish (ClsDevice *device, GError **error)
 {
-  return CLS_CALL (error, clFinish, device->upload) &&
-         CLS_CALL (error, clFinish, device->compute) &&
-         CLS_CALL (error, clFinish, device->download);
+  /* All three, even after a fault: the caller is about to free what they work in. */
+  cl_int upload = clFinish (device->upload);
+  cl_int compute = clFinish (device->compute);
+  cl_int download = clFinish (device->download);
+
+  return cls_check (upload ? upload : compute ? compute : download, "clFinish", error);
 }
 
 static gboolean

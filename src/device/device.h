@@ -58,6 +58,10 @@ gboolean cls_device_finish (ClsDevice *device, GError **error);
 /* An event that completes after all that is on the compute queue now, which it flushes. */
 cl_event cls_device_mark (ClsDevice *device, GError **error);
 
+/* Both take NULL, and take their turn as CLS_CALL() does. */
+cl_event cls_event_ref (cl_event event);
+void cls_event_clear (cl_event *event);
+
 /* Waits for @event, whose queue has been flushed, without keeping a core busy. NULL is complete. */
 gboolean cls_device_wait (ClsDevice *device, cl_event event, GError **error);
 
@@ -80,4 +84,10 @@ cl_mem cls_device_alloc (ClsDevice *device, gsize bytes, gconstpointer data, GEr
 
 /* TRUE for CL_SUCCESS; else sets @error from the status and the name of the call. */
 gboolean cls_check (cl_int status, const char *call, GError **error);
-#define CLS_CALL(error, function, ...) cls_check (function (__VA_ARGS__), #function, error)
+
+/* Makes a call that does not wait, and checks it. Such calls are made one at a time: when two
+ * threads meet in a queue of NVIDIA's, its driver hands over to a thread that then spins. */
+#define CLS_CALL(error, function, ...) \
+  (cls_driver_enter (), cls_check (cls_driver_leave (function (__VA_ARGS__)), #function, error))
+void cls_driver_enter (void);
+cl_int cls_driver_leave (cl_int status);

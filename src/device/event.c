@@ -9,10 +9,28 @@ static cl_int
 event_status (cl_event event)
 {
   cl_int status = CL_COMPLETE;
-  cl_int result =
-      clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+
+  cls_driver_enter ();
+  cl_int result = cls_driver_leave (
+      clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
 
   return result == CL_SUCCESS ? status : result;
+}
+
+cl_event
+cls_event_ref (cl_event event)
+{
+  if (event)
+    CLS_CALL (NULL, clRetainEvent, event);
+  return event;
+}
+
+void
+cls_event_clear (cl_event *event)
+{
+  if (*event)
+    CLS_CALL (NULL, clReleaseEvent, *event);
+  *event = NULL;
 }
 
 cl_event
@@ -22,7 +40,7 @@ cls_device_mark (ClsDevice *device, GError **error)
 
   if (CLS_CALL (error, clEnqueueMarkerWithWaitList, device->compute, 0, NULL, &event) &&
       !CLS_CALL (error, clFlush, device->compute))
-    g_clear_pointer (&event, clReleaseEvent);
+    cls_event_clear (&event);
   return event;
 }
 
@@ -32,7 +50,7 @@ cls_device_wait (ClsDevice *device, cl_event event, GError **error)
   if (!event)
     return TRUE;
   if (device->is_cpu)
-    return CLS_CALL (error, clWaitForEvents, 1, &event);
+    return cls_check (clWaitForEvents (1, &event), "clWaitForEvents", error);
 
   /* NVIDIA's clWaitForEvents spins. Sleeping for an eighth of the time waited so far ends a wait
    * at most that much late. */
@@ -64,6 +82,6 @@ cls_device_drain (ClsDevice *device, GError **error)
   cl_event done = cls_device_mark (device, error);
   gboolean ok = done && cls_device_wait (device, done, error);
 
-  g_clear_pointer (&done, clReleaseEvent);
+  cls_event_clear (&done);
   return ok;
 }

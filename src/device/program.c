@@ -126,7 +126,7 @@ cls_program_get (ClsDevice *device, const ClsProgramParams *params, GError **err
 {
   ClsDevicePrivate *self = CLS_PRIVATE (device);
   const char *extra = g_getenv ("CLS_KERNEL_OPTIONS");
-  g_autofree char *options = g_strdup_printf ("-cl-std=CL1.2 -DCPU=%d -DIMAGES=%d %s %s",
+  g_autofree char *options = g_strdup_printf ("-cl-std=CL1.2 -w -DCPU=%d -DIMAGES=%d %s %s",
       device->is_cpu, params->storage == CLS_STORAGE_IMAGE, params->options ? params->options : "",
       extra ? extra : "");
   g_autofree char *key = g_strjoin ("\n", params->file, options, params->source, NULL);

@@ -1,4 +1,4 @@
-/* OpenCL's status codes as errors. */
+/* Calls into the driver, and their status codes as errors. */
 #include "device/device.h"
 
 #define ROW(status) [-(status)] = #status
@@ -33,6 +33,21 @@ static const char *const names[] = {
     ROW (CL_INVALID_BUFFER_SIZE),
     ROW (CL_INVALID_GLOBAL_WORK_SIZE),
 };
+
+static GMutex driver;
+
+void
+cls_driver_enter (void)
+{
+  g_mutex_lock (&driver);
+}
+
+cl_int
+cls_driver_leave (cl_int status)
+{
+  g_mutex_unlock (&driver);
+  return status;
+}
 
 gboolean
 cls_check (cl_int status, const char *call, GError **error)

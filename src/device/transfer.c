@@ -98,7 +98,7 @@ start (ClsFrame *frame, const ClsHostFrame *host, gboolean up, cl_event after, G
   }
   /* Without an event, the caller cannot wait for the planes that are on their way. */
   clFinish (t.queue);
-  g_clear_pointer (&t.event, clReleaseEvent);
+  cls_event_clear (&t.event);
   return NULL;
 }
 
@@ -130,7 +130,7 @@ move_and_wait (ClsFrame *frame, const ClsHostFrame *host, gboolean up, GError **
   cl_event done = start (frame, host, up, NULL, error);
   gboolean ok = done && cls_device_wait (frame->device, done, error);
 
-  g_clear_pointer (&done, clReleaseEvent);
+  cls_event_clear (&done);
   return ok;
 }
 

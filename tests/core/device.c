@@ -26,6 +26,7 @@ assert_counts (gpointer device)
   TEST_OK (kernel = cls_kernel_new (device, &counting, "count", &error));
   TEST_OK (out = cls_device_alloc (device, sizeof numbers, NULL, &error));
   TEST_OK (CLS_RUN (kernel, &range, &error, CLS_MEM (out), CLS_INT (40)));
+  TEST_OK (cls_device_drain (device, &error));
   TEST_OK (CLS_CALL (&error, clEnqueueReadBuffer, ((ClsDevice *) device)->compute, out, CL_TRUE, 0,
       sizeof numbers, numbers, 0, NULL, NULL));
   for (gint i = 0; i < 48; i++)
@@ -86,7 +87,10 @@ test_a_build_error_points_at_its_line (void)
 
   g_assert_null (cls_kernel_new (test_device (), &broken, "any", &error));
   g_assert_error (error, CLS_ERROR, CLS_ERROR_DEVICE);
-  g_assert_nonnull (strstr (error->message, "broken.cl:5"));
+  g_assert_nonnull (strstr (error->message, "cannot build broken.cl"));
+  /* NVIDIA's log takes no notice of #line, and quotes the line. */
+  g_assert_nonnull (
+      strstr (error->message, strstr (error->message, "<kernel>") ? "nonsense;" : "broken.cl:5:"));
 }
 
 static void
