@@ -35,6 +35,8 @@ void bench_time_device (gboolean (*enqueue) (gpointer data, GError **error), gpo
 
 /* The floor: a copy of one such frame, on the device. */
 void bench_time_copy (const ClsVideo *video);
+/* Another floor in its place. */
+void bench_time_floor (gboolean (*enqueue) (gpointer data, GError **error), gpointer data);
 
 typedef enum {
   BENCH_USUAL,     /* ordinary on a CPU, on the device on a GPU */
@@ -50,6 +52,8 @@ typedef struct {
   const TestPicture *inputs[BENCH_MAX_INPUTS]; /* every frame of that source; then NULL */
   const char *output_caps;                     /* fields such as "format=RGBA", or NULL */
   BenchMemory memory;
+  /* The sources keep a camera's pace. The time is then the latency, and the load is noted. */
+  gboolean live;
 } BenchPipeline;
 
 /* Returns the last output, for the case to check. */

@@ -67,6 +67,12 @@ bench_time_device (gboolean (*enqueue) (gpointer data, GError **error), gpointer
   bench_report_device (time_on_device (enqueue, data));
 }
 
+void
+bench_time_floor (gboolean (*enqueue) (gpointer data, GError **error), gpointer data)
+{
+  bench_report_copy (time_on_device (enqueue, data));
+}
+
 static gboolean
 enqueue_copy (gpointer data, GError **error)
 {
@@ -84,7 +90,7 @@ bench_time_copy (const ClsVideo *video)
   for (guint i = 0; i < 2; i++)
     TEST_OK (frames[i] = cls_frame_new (test_device (), video, CLS_STORAGE_BUFFER, &error));
   TEST_OK (cls_frame_write (frames[0], &picture->host, &error));
-  bench_report_copy (time_on_device (enqueue_copy, frames));
+  bench_time_floor (enqueue_copy, frames);
   cls_frame_free (frames[0]);
   cls_frame_free (frames[1]);
 }

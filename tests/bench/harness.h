@@ -7,6 +7,7 @@
 #include <gst/video/video.h>
 
 #define BENCH_WINDOWS 5
+#define BENCH_FPS 30
 
 typedef struct {
   char *device, *storage;
@@ -36,5 +37,8 @@ void bench_report_copy (double ms);
 
 /* source.c: repeats @picture without end, and at no cost. */
 G_DECLARE_FINAL_TYPE (BenchSource, bench_source, BENCH, SOURCE, GstPushSrc)
-void bench_source_set (GstElement *source, const TestPicture *picture, BenchMemory memory);
+void bench_source_set (
+    GstElement *source, const TestPicture *picture, BenchMemory memory, gboolean live);
+/* When the live sources sent the frame with this timestamp, by the monotonic clock. */
+gint64 bench_source_sent (GstClockTime pts);
 ClsHostFrame bench_host_frame (const GstVideoFrame *frame);

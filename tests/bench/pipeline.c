@@ -1,11 +1,44 @@
 /* Timing a pipeline, by the frames that reach its sink. */
 #include "harness.h"
 
+#include <time.h>
+
 typedef struct {
   BenchClock clock;
   gboolean maps; /* every output, as a real sink does */
   TestPicture *last;
+
+  /* Of a live stream, after its warm-up; microseconds. */
+  gboolean live;
+  guint frames;
+  gint64 latencies, first_time;
+  clock_t first_load;
 } Sink;
+
+#define LIVE_WARM_UP 15
+#define LIVE_FRAMES 45
+
+/* TRUE after the last frame. */
+static gboolean
+watch_live (Sink *sink, GstBuffer *buffer)
+{
+  gint64 now = g_get_monotonic_time ();
+
+  if (++sink->frames <= LIVE_WARM_UP) {
+    sink->first_time = now;
+    sink->first_load = clock ();
+    return FALSE;
+  }
+  sink->latencies += now - bench_source_sent (GST_BUFFER_PTS (buffer));
+  if (sink->frames < LIVE_WARM_UP + LIVE_FRAMES)
+    return FALSE;
+
+  double busy = (double) (clock () - sink->first_load) / CLOCKS_PER_SEC;
+
+  bench_note ("latency at %d fps; %.1f%% of a core", BENCH_FPS,
+      100 * busy * G_USEC_PER_SEC / (double) (now - sink->first_time));
+  return TRUE;
+}
 
 static TestPicture *
 copy_picture (const GstVideoFrame *frame)
@@ -30,7 +63,8 @@ on_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     return GST_PAD_PROBE_OK;
   if (sink->maps && gst_buffer_map (buffer, &map, GST_MAP_READ))
     gst_buffer_unmap (buffer, &map);
-  if (!bench_clock_tick (&sink->clock) || !bench_clock_lap (&sink->clock))
+  if (sink->live ? !watch_live (sink, buffer)
+                 : !bench_clock_tick (&sink->clock) || !bench_clock_lap (&sink->clock))
     return GST_PAD_PROBE_OK;
 
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
@@ -79,7 +113,7 @@ build (const BenchPipeline *p, BenchMemory memory)
     g_autofree char *name = g_strdup_printf ("in%u", i);
     g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), name);
 
-    bench_source_set (source, p->inputs[i], memory);
+    bench_source_set (source, p->inputs[i], memory, p->live);
   }
 
   g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (pipeline));
@@ -96,7 +130,7 @@ run (const BenchPipeline *p, TestPicture **last)
   g_autoptr (GstElement) pipeline = build (p, memory);
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
   g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
-  Sink sink = {.maps = memory != BENCH_ON_DEVICE};
+  Sink sink = {.maps = memory != BENCH_ON_DEVICE, .live = p->live};
 
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_buffer, &sink, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
@@ -108,7 +142,7 @@ run (const BenchPipeline *p, TestPicture **last)
     g_error ("%s: %s", p->description, gst_info_strdup_printf ("%" GST_PTR_FORMAT, message));
   gst_element_set_state (pipeline, GST_STATE_NULL);
   *last = sink.last;
-  return bench_clock_median (&sink.clock);
+  return p->live ? (double) sink.latencies / 1e3 / LIVE_FRAMES : bench_clock_median (&sink.clock);
 }
 
 TestPicture *

@@ -7,6 +7,7 @@ struct _BenchSource {
   GstPushSrc parent;
   const TestPicture *picture;
   BenchMemory memory;
+  gboolean live;
   GstVideoInfo info;
   guint64 frame;
 };
@@ -49,6 +50,35 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
   return GST_BASE_SRC_CLASS (bench_source_parent_class)->decide_allocation (base, query);
 }
 
+static GMutex sent_lock;
+static gint64 sent[BENCH_FPS]; /* for the last second */
+
+static gint64 *
+sent_at (GstClockTime pts)
+{
+  return &sent[gst_util_uint64_scale_round (pts, BENCH_FPS, GST_SECOND) % BENCH_FPS];
+}
+
+gint64
+bench_source_sent (GstClockTime pts)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&sent_lock);
+
+  return *sent_at (pts);
+}
+
+/* All sources go by the same beat. */
+static void
+keep_pace (GstClockTime pts)
+{
+  const gint64 period = G_USEC_PER_SEC / BENCH_FPS;
+
+  g_usleep (period - g_get_monotonic_time () % period);
+  g_mutex_lock (&sent_lock);
+  *sent_at (pts) = g_get_monotonic_time ();
+  g_mutex_unlock (&sent_lock);
+}
+
 static GstFlowReturn
 fill (GstPushSrc *base, GstBuffer *buffer)
 {
@@ -70,8 +100,11 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     gst_video_frame_unmap (&frame);
     gst_mini_object_set_qdata (memory, drawn, self, NULL);
   }
-  GST_BUFFER_DURATION (buffer) = GST_SECOND / self->info.fps_n;
-  GST_BUFFER_PTS (buffer) = self->frame++ * GST_BUFFER_DURATION (buffer);
+  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (self->frame++, GST_SECOND, BENCH_FPS);
+  GST_BUFFER_DURATION (buffer) =
+      gst_util_uint64_scale (self->frame, GST_SECOND, BENCH_FPS) - GST_BUFFER_PTS (buffer);
+  if (self->live)
+    keep_pace (GST_BUFFER_PTS (buffer));
   return GST_FLOW_OK;
 }
 
@@ -96,7 +129,7 @@ bench_source_init (BenchSource *self)
 }
 
 void
-bench_source_set (GstElement *source, const TestPicture *picture, BenchMemory memory)
+bench_source_set (GstElement *source, const TestPicture *picture, BenchMemory memory, gboolean live)
 {
   static const GstVideoColorMatrix matrices[] = {
       [CLS_MATRIX_BT709] = GST_VIDEO_COLOR_MATRIX_BT709,
@@ -109,9 +142,10 @@ bench_source_set (GstElement *source, const TestPicture *picture, BenchMemory me
 
   self->picture = picture;
   self->memory = memory;
+  self->live = live;
   gst_video_info_set_format (
       info, gst_video_format_from_string (video->format->name), video->width, video->height);
-  info->fps_n = 25;
+  info->fps_n = BENCH_FPS;
   info->colorimetry.range =
       video->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
   if (video->format->model == CLS_MODEL_YUV) {

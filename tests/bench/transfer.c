@@ -1,26 +1,86 @@
-/* To the device and back: a frame as large as the 4K pair, with the least of kernels in between. */
+/* The 4K pair from host to host. On a GPU the floor is the time of the transfers alone. */
 #include "bench.h"
 
-static void
-there_and_back (gconstpointer data)
-{
-  g_autoptr (TestPicture) in = bench_picture ("NV12", 7680, 2160);
-  /* The frame must change on the device, or the host's side of it stays good. */
-  BenchPipeline pipeline = {"in0. ! clconvert ! queue max-size-bytes=0 max-size-buffers=2 ! out.",
-      {in}, "format=NV21", GPOINTER_TO_INT (data)};
-  g_autoptr (TestPicture) out = bench_time_pipeline (&pipeline);
-  gboolean same = TRUE;
+#define WIDTH 3840
+#define HEIGHT 2160
+#define OVERLAP 512
+#define BLEND \
+  "in0. ! e.sink_0 in1. ! e.sink_1 clblend name=e levels=5 overlap=" G_STRINGIFY (OVERLAP)
+#define STRAIGHT BLEND " seam=straight exposure=false"
 
-  for (guint y = 0; y < 1080; y++)
-    for (guint c = 0; c < 3; c++)
-      same &= test_picture_get (out, c, 3 * y, y) == test_picture_get (in, c, 3 * y, y);
-  bench_check (same, "the picture has changed");
-  bench_time_copy (&in->video);
+typedef struct {
+  ClsFrame *frame;
+  ClsHostBlock *block;
+  ClsHostFrame host;
+} Traveller;
+
+/* Two go up while the third comes down. */
+static gboolean
+enqueue_transfers (gpointer data, GError **error)
+{
+  Traveller *t = data;
+
+  for (guint i = 0; i < 3; i++) {
+    cl_event event =
+        (i < 2 ? cls_frame_upload : cls_frame_download) (t[i].frame, &t[i].host, NULL, error);
+
+    if (!event)
+      return FALSE;
+    cls_event_clear (&event);
+  }
+  return TRUE;
 }
 
+static void
+time_transfers_alone (const ClsVideo *input, const ClsVideo *output)
+{
+  Traveller t[3];
+
+  for (guint i = 0; i < 3; i++) {
+    const ClsVideo *video = i < 2 ? input : output;
+    gsize luma = (gsize) video->width * video->height;
+
+    TEST_OK (t[i].frame = cls_frame_new (test_device (), video, bench_storage (video), &error));
+    TEST_OK (t[i].block = cls_host_block_new (test_device (), luma * 3 / 2, &error));
+    t[i].host =
+        (ClsHostFrame){{t[i].block->data, t[i].block->data + luma}, {video->width, video->width}};
+  }
+  bench_time_floor (enqueue_transfers, t);
+  for (guint i = 0; i < 3; i++) {
+    cls_frame_free (t[i].frame);
+    cls_host_block_free (t[i].block);
+  }
+}
+
+static void
+host_to_host (gconstpointer data)
+{
+  g_autoptr (TestPicture) whole = bench_picture ("NV12", 2 * WIDTH - OVERLAP, HEIGHT);
+  g_autoptr (TestPicture) left = test_picture_crop (whole, 0, 0, WIDTH, HEIGHT);
+  g_autoptr (TestPicture) right = test_picture_crop (whole, WIDTH - OVERLAP, 0, WIDTH, HEIGHT);
+  BenchPipeline pipeline = *(const BenchPipeline *) data;
+
+  pipeline.inputs[0] = left;
+  pipeline.inputs[1] = right;
+
+  g_autoptr (TestPicture) out = bench_time_pipeline (&pipeline);
+
+  bench_check (test_picture_difference (out, whole) == 0, "a split picture does not come back");
+  if (test_device ()->is_cpu)
+    bench_time_copy (&whole->video);
+  else if (!pipeline.live)
+    time_transfers_alone (&left->video, &whole->video);
+}
+
+#define PIPELINE(text, ...) \
+  host_to_host, (&(const BenchPipeline){text " ! out.", .memory = __VA_ARGS__})
+
 static const BenchCase cases[] = {
-    {"transfer/pooled", there_and_back, GINT_TO_POINTER (BENCH_POOLED), .sweep = TRUE},
-    {"transfer/ordinary", there_and_back, GINT_TO_POINTER (BENCH_ORDINARY), .sweep = TRUE},
+    {"transfer/pooled", PIPELINE (STRAIGHT, BENCH_POOLED), .gpu_ms = 0.60},
+    {"transfer/pooled-queue", PIPELINE (STRAIGHT " ! queue", BENCH_POOLED), .sweep = TRUE},
+    {"transfer/ordinary", PIPELINE (STRAIGHT, BENCH_ORDINARY), .gpu_ms = 2.2},
+    {"transfer/live-pooled", PIPELINE (BLEND, BENCH_POOLED, .live = TRUE), .gpu_ms = 33},
+    {"transfer/live-ordinary", PIPELINE (BLEND, BENCH_ORDINARY, .live = TRUE), .gpu_ms = 33},
 };
 
 BENCH_CASES (cases)
