@@ -52,12 +52,12 @@ typedef struct {
   const TestPicture *inputs[BENCH_MAX_INPUTS]; /* every frame of that source; then NULL */
   const char *output_caps;                     /* fields such as "format=RGBA", or NULL */
   BenchMemory memory;
-  /* The sources keep a camera's pace. The time is then the latency, and the load is noted. */
-  gboolean live;
 } BenchPipeline;
 
 /* Returns the last output, for the case to check. */
 TestPicture *bench_time_pipeline (const BenchPipeline *pipeline);
+/* The same at a camera's pace. The time is then the latency, and the load is noted. */
+TestPicture *bench_time_live (const BenchPipeline *pipeline);
 
 /* Peers are timed on a CPU alone, and are worth preparing only if this says so. Code that needs
  * their libraries stands under #if BENCH_PEERS. */

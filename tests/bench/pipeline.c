@@ -93,7 +93,7 @@ choose_device (const GValue *item, gpointer unused)
 }
 
 static GstElement *
-build (const BenchPipeline *p, BenchMemory memory)
+build (const BenchPipeline *p, BenchMemory memory, gboolean live)
 {
   g_autoptr (GString) text = g_string_new (p->description);
   GstElement *pipeline;
@@ -113,7 +113,7 @@ build (const BenchPipeline *p, BenchMemory memory)
     g_autofree char *name = g_strdup_printf ("in%u", i);
     g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), name);
 
-    bench_source_set (source, p->inputs[i], memory, p->live);
+    bench_source_set (source, p->inputs[i], memory, live);
   }
 
   g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (pipeline));
@@ -123,14 +123,14 @@ build (const BenchPipeline *p, BenchMemory memory)
 }
 
 static double
-run (const BenchPipeline *p, TestPicture **last)
+run (const BenchPipeline *p, gboolean live, TestPicture **last)
 {
   BenchMemory usual = test_device ()->is_cpu ? BENCH_ORDINARY : BENCH_ON_DEVICE;
   BenchMemory memory = p->memory == BENCH_USUAL ? usual : p->memory;
-  g_autoptr (GstElement) pipeline = build (p, memory);
+  g_autoptr (GstElement) pipeline = build (p, memory, live);
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
   g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
-  Sink sink = {.maps = memory != BENCH_ON_DEVICE, .live = p->live};
+  Sink sink = {.maps = memory != BENCH_ON_DEVICE, .live = live};
 
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_buffer, &sink, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
@@ -142,7 +142,7 @@ run (const BenchPipeline *p, TestPicture **last)
     g_error ("%s: %s", p->description, gst_info_strdup_printf ("%" GST_PTR_FORMAT, message));
   gst_element_set_state (pipeline, GST_STATE_NULL);
   *last = sink.last;
-  return p->live ? (double) sink.latencies / 1e3 / LIVE_FRAMES : bench_clock_median (&sink.clock);
+  return live ? (double) sink.latencies / 1e3 / LIVE_FRAMES : bench_clock_median (&sink.clock);
 }
 
 TestPicture *
@@ -150,7 +150,16 @@ bench_time_pipeline (const BenchPipeline *pipeline)
 {
   TestPicture *last;
 
-  bench_report_pipeline (run (pipeline, &last));
+  bench_report_pipeline (run (pipeline, FALSE, &last));
+  return last;
+}
+
+TestPicture *
+bench_time_live (const BenchPipeline *pipeline)
+{
+  TestPicture *last;
+
+  bench_report_pipeline (run (pipeline, TRUE, &last));
   return last;
 }
 
@@ -160,5 +169,5 @@ bench_time_peer_pipeline (const char *name, const BenchPipeline *pipeline)
   g_autoptr (TestPicture) last = NULL;
 
   if (bench_wants_peers ())
-    bench_report_peer (name, run (pipeline, &last));
+    bench_report_peer (name, run (pipeline, FALSE, &last));
 }

@@ -52,35 +52,37 @@ time_transfers_alone (const ClsVideo *input, const ClsVideo *output)
   }
 }
 
+typedef struct {
+  const char *description;
+  BenchMemory memory;
+  gboolean live;
+} Route;
+
 static void
 host_to_host (gconstpointer data)
 {
   g_autoptr (TestPicture) whole = bench_picture ("NV12", 2 * WIDTH - OVERLAP, HEIGHT);
   g_autoptr (TestPicture) left = test_picture_crop (whole, 0, 0, WIDTH, HEIGHT);
   g_autoptr (TestPicture) right = test_picture_crop (whole, WIDTH - OVERLAP, 0, WIDTH, HEIGHT);
-  BenchPipeline pipeline = *(const BenchPipeline *) data;
-
-  pipeline.inputs[0] = left;
-  pipeline.inputs[1] = right;
-
-  g_autoptr (TestPicture) out = bench_time_pipeline (&pipeline);
+  const Route *route = data;
+  BenchPipeline pipeline = {route->description, {left, right}, .memory = route->memory};
+  g_autoptr (TestPicture) out = (route->live ? bench_time_live : bench_time_pipeline) (&pipeline);
 
   bench_check (test_picture_difference (out, whole) == 0, "a split picture does not come back");
   if (test_device ()->is_cpu)
     bench_time_copy (&whole->video);
-  else if (!pipeline.live)
+  else if (!route->live)
     time_transfers_alone (&left->video, &whole->video);
 }
 
-#define PIPELINE(text, ...) \
-  host_to_host, (&(const BenchPipeline){text " ! out.", .memory = __VA_ARGS__})
+#define ROUTE(text, ...) host_to_host, (&(const Route){text " ! out.", .memory = __VA_ARGS__})
 
 static const BenchCase cases[] = {
-    {"transfer/pooled", PIPELINE (STRAIGHT, BENCH_POOLED), .gpu_ms = 0.60},
-    {"transfer/pooled-queue", PIPELINE (STRAIGHT " ! queue", BENCH_POOLED), .sweep = TRUE},
-    {"transfer/ordinary", PIPELINE (STRAIGHT, BENCH_ORDINARY), .gpu_ms = 2.2},
-    {"transfer/live-pooled", PIPELINE (BLEND, BENCH_POOLED, .live = TRUE), .gpu_ms = 33},
-    {"transfer/live-ordinary", PIPELINE (BLEND, BENCH_ORDINARY, .live = TRUE), .gpu_ms = 33},
+    {"transfer/pooled", ROUTE (STRAIGHT, BENCH_POOLED), .gpu_ms = 0.60},
+    {"transfer/pooled-queue", ROUTE (STRAIGHT " ! queue", BENCH_POOLED), .sweep = TRUE},
+    {"transfer/ordinary", ROUTE (STRAIGHT, BENCH_ORDINARY), .gpu_ms = 2.2},
+    {"transfer/live-pooled", ROUTE (BLEND, BENCH_POOLED, .live = TRUE), .gpu_ms = 33},
+    {"transfer/live-ordinary", ROUTE (BLEND, BENCH_ORDINARY, .live = TRUE), .gpu_ms = 33},
 };
 
 BENCH_CASES (cases)
