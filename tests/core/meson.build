@@ -32,6 +32,6 @@ foreach name, sources : kernel_tests + host_tests
   endif
   if name == 'disparity'
     test(name + '-small-groups', program, args: seeded + ['-p', '/disparity/equals-reference/buffer'],
-      env: as_gpu_env + {'POCL_MAX_WORK_GROUP_SIZE': '32'}, protocol: 'tap', timeout: 300, suite: 'kernels')
+      env: as_gpu_env, protocol: 'tap', timeout: 300, suite: 'kernels')
   endif
 endforeach

@@ -28,10 +28,17 @@ element_support_dep = declare_dependency(
 # A GStreamer object that is left at exit fails the test.
 element_env = test_env + {'GST_TRACERS': 'leaks', 'G_DEBUG': 'fatal-warnings'}
 
+# These run a second time, with a GPU's queues and transfers.
+also_as_gpu = ['clpyramid', 'faults', 'memory', 'storm']
+
 foreach name, sources : element_tests
-  test('element-' + name, executable('test-element-' + name, sources, dependencies: element_support_dep),
-    args: '--seed=R02S00000001000000020000000300000004', env: element_env, depends: plugin,
-    timeout: 300, suite: 'elements')
+  program = executable('test-element-' + name, sources, dependencies: element_support_dep)
+  foreach suffix, env : {'': element_env, '-as-gpu': element_env + as_gpu_env}
+    if suffix == '' or name in also_as_gpu
+      test('element-' + name + suffix, program, args: '--seed=R02S00000001000000020000000300000004',
+        env: env, depends: plugin, timeout: 300, suite: 'elements')
+    endif
+  endforeach
 endforeach
 
 test('cldisparity-accuracy', find_program('cldisparity-accuracy.py'), env: test_env, depends: plugin,

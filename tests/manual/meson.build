@@ -1,5 +1,5 @@
 roots = [meson.project_source_root(), meson.project_build_root()]
-products = [clstitch_command, embed_example, plugin, recording_plugin]
+products = [clstitch_command, embed_example, own_context_example, plugin, recording_plugin]
 
 test('manual-commands', peer_python, args: ['-B', files('commands.py')] + roots, env: command_env,
   depends: products, protocol: 'tap', timeout: 600, suite: 'manual')

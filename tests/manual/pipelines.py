@@ -101,6 +101,11 @@ class Examples(unittest.TestCase):
                          r"camera 0: green gain 1\.1\d\ncamera 1: green gain 0\.[89]\d\n"
                          r"sink_1: ended\n")
 
+    def test_own_context_reads_the_frames_on_the_device(self) -> None:
+        result = self.start(BUILD / "pipelines/own-context")
+        self.assertEqual(result.returncode, 0, result.stdout)
+        self.assertEqual(result.stdout, "brightest luma: 235\n" * 3)
+
     def test_a_file_is_not_overwritten(self) -> None:
         before = (self.folder / "rig.pto").read_bytes()
         self.assertIn("exists", self.start(EXAMPLES / "blend-pair", "rig.pto").stdout)
