@@ -31,9 +31,10 @@ typedef struct __attribute__ ((aligned (16))) {
 #define CLS_WARP_EDGES 2
 #define CLS_WARP_ASIDE 4 /* into the picture that waits to be joined, and not into the output */
 #define CLS_WARP_KIND_BITS 3
-#define CLS_WARP_SPAN 16 /* the most tiles in one job */
-#define CLS_WARP_AHEAD 2 /* a CPU looks this many tiles ahead, so as many spare ones end the list \
-                          */
+#define CLS_WARP_SPAN(cpu, channels) ((cpu) ? 16 : 4 / (channels)) /* the most tiles in one job */
+#define CLS_WARP_AHEAD                                                       \
+  2 /* a CPU looks this many tiles ahead, so as many spare ones end the list \
+     */
 
 typedef struct {
   int x0, y0, x1, y1;
@@ -45,29 +46,35 @@ typedef struct {
   ClsRect seen; /* the part of the canvas that it may fill; nothing else of it is read */
 } ClsPlace;
 
-/* One level of one layer. Layer 0 is luma or RGB, layer 1 is U and V interleaved. */
-typedef struct {
-  int offset; /* of the first plane's first sample */
-  int plane;  /* samples from one plane to the next */
-  int stride;
-  int width, height; /* pixels; 0 where the layer has no such level */
-} ClsLevel;
-
 /* The planes of level 0, which are shorts, and of the others, which are floats. */
 #define CLS_PLANE_DIFFERENCE 0 /* weight * (A - B) */
 #define CLS_PLANE_MASK 1       /* at level 0, with CLS_STATE_BOTH added for the weight */
 #define CLS_PLANE_WEIGHT 2     /* 1 where both pictures see */
 #define CLS_PLANE_FOR_A 3      /* the correction that A gets from this level and the coarser ones */
 #define CLS_PLANE_FOR_B 4
+#define CLS_PLANES 5
 #define CLS_STATE_BOTH 2048
 
-/* A launch between two levels; index 0 and 1 are the layers. */
+/* One level of one layer. Layer 0 is luma or RGB, layer 1 is U and V interleaved. */
+typedef struct __attribute__ ((aligned (16))) {
+  int start[CLS_PLANES]; /* where each plane's first sample is, or would be */
+  int stride;
+  int width, height; /* pixels; 0 where the layer has no such level */
+} ClsLevel;
+
+/* Two neighbouring levels; index 0 and 1 are the layers. */
 typedef struct {
   ClsLevel fine[2], coarse[2];
-  int top[2]; /* coarse is the layer's last level */
-  int planes; /* a bit for each plane to reduce */
+  int planes; /* a bit for each plane that is reduced */
   int wraps;
+  int first_job, n_jobs; /* in a cascade */
 } ClsStep;
+
+/* The kind of a pyramid's job is its layer, plus twice the plane that it reduces or one of these.
+ */
+#define CLS_BANDS_COLLAPSE 3
+#define CLS_BANDS_TOP 4
+#define CLS_TEAM 32 /* the work-items of a GPU that share such a job */
 
 /* Where two pictures are joined. */
 typedef struct {
@@ -126,10 +133,17 @@ typedef struct {
   float to_rgb[3][4], from_rgb[3][4];
 } ClsColours;
 
+/* The pixels of one layer of a camera that a tile reads. Empty where they would leave the picture.
+ */
+typedef struct __attribute__ ((aligned (8))) {
+  unsigned short x, y, width, height;
+} ClsFootprint;
+
 /* Where a tile lies in its camera. Pixel (u, v) of it is at
  * at + u * du + v * dv + u * v * duv + u * u * duu + v * v * dvv. */
 typedef struct __attribute__ ((aligned (16))) {
   float at[2], du[2], dv[2], duv[2], duu[2], dvv[2];
+  ClsFootprint footprints[2];
   int table; /* 1 + the index of the tile's table, where those terms do not fit it */
   unsigned short taps_u, taps_v;
   short vignette, vignette_du, vignette_dv; /* the factor less 1, and its change over the tile */

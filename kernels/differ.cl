@@ -12,11 +12,13 @@ difference (vcode a, vcode b)
 INLINE void
 differ_part (PICTURES, SEAM, __global short *first, ClsStep step, int blank, ClsJob job)
 {
-  const int border = join.wraps ? BORDER_WRAP : BORDER_REDUCE;
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const int left = join.window.x0 + x, top = join.window.y0 + y;
     const Side side = find_side (PASS_SEAM, place_a.seen, place_b.seen, left, top);
+    const int owner = (side.a.x & side.a.y & side.b.x & side.b.y) == ALL_PIXELS
+                          ? sole_owner (side, join.fade)
+                          : 0;
     Block a = black_block (), b = a;
 
     if (!blank && (!CPU || (side.a.x | side.a.y)) && (!CPU || (side.b.x | side.b.y))) {
@@ -26,17 +28,21 @@ differ_part (PICTURES, SEAM, __global short *first, ClsStep step, int blank, Cls
     FOR_RUNS (r) {
       const ClsLevel level = step.fine[r >= 2];
       const int ch = r < 2 ? CH : 2, row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
-      const Share share = find_share (side, join.fade, r, a.run[r], b.run[r], 0);
+      vcode mask = (vcode) (code) (owner == CLS_MERGE_A ? CLS_MASK_ONE : 0), both = -1;
 
       if (row >= level.height || x * CH >= level.width * ch)
         continue;
+      if (!owner) {
+        const Share share = find_share (side, join.fade, r, a.run[r], b.run[r], 0);
+
+        mask = TO_CODE (nearest (share.by_seam * CLS_MASK_ONE));
+        both = share.both;
+      }
       put (ROW (first, level, CLS_PLANE_DIFFERENCE, row), x * CH,
-          difference (a.run[r], b.run[r]) & TO_SHORT (share.both), level.width, ch, border);
+          difference (a.run[r], b.run[r]) & TO_SHORT (both), level.width, ch, true, join.wraps);
       if (step.planes > 1 << CLS_PLANE_DIFFERENCE)
         put (ROW (first, level, CLS_PLANE_MASK, row), x * CH,
-            TO_SHORT (TO_CODE (nearest (share.by_seam * CLS_MASK_ONE)) |
-                      (share.both & (vcode) CLS_STATE_BOTH)),
-            level.width, ch, border);
+            TO_SHORT (mask | (both & (vcode) CLS_STATE_BOTH)), level.width, ch, true, join.wraps);
     }
   }
 }

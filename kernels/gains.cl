@@ -13,7 +13,7 @@
 typedef struct {
   int bins[3][BINS];
   int sums[3][3]; /* of the weights, of their errors, and of the probes that may disagree */
-  float median[3], spread[3], count[3];
+  float quartiles[3][3], count[3];
   float ratio[3], weight[3];
   float equations[3][CAMERAS][CAMERAS + 1];
 } Work;
@@ -24,27 +24,34 @@ channel (float4 v, int c)
   return c == 0 ? v.x : c == 1 ? v.y : v.z;
 }
 
-/* Sets the median of a channel's histogram, and the distance to its nearer quartile. */
+/* Sets those quartiles of channel @c's histogram that fall into bin @i. */
 INLINE void
-find_median (__local Work *work, int c)
+find_quartiles (__local Work *work, int c, int i)
 {
-  float quartiles[3] = {0, 0, 0};
+  const int here = work->bins[c][i];
   int count = 0, below = 0;
 
-  for (int i = 0; i < BINS; i++)
-    count += work->bins[c][i];
-  for (int i = 0; i < BINS; i++) {
-    const int here = work->bins[c][i];
-
-    if (here)
-      for (int q = 0; q < 3; q++)
-        if (4 * below <= (q + 1) * count && (q + 1) * count < 4 * (below + here))
-          quartiles[q] = (i - 0.5f + ((q + 1) * count * 0.25f - below) / here) * BIN_WIDTH - SPAN;
-    below += here;
+  if (!here)
+    return;
+#pragma unroll 16
+  for (int k = 0; k < BINS; k++) {
+    count += work->bins[c][k];
+    below += k < i ? work->bins[c][k] : 0;
   }
-  work->count[c] = count;
-  work->median[c] = quartiles[1];
-  work->spread[c] = fmin (quartiles[1] - quartiles[0], quartiles[2] - quartiles[1]);
+  if (!below)
+    work->count[c] = count;
+  for (int q = 0; q < 3; q++)
+    if (4 * below <= (q + 1) * count && (q + 1) * count < 4 * (below + here))
+      work->quartiles[c][q] =
+          (i - 0.5f + native_divide ((q + 1) * count * 0.25f - below, here)) * BIN_WIDTH - SPAN;
+}
+
+/* From the median to the nearer of the other quartiles. */
+INLINE float
+spread (__local const Work *work, int c)
+{
+  return fmin (
+      work->quartiles[c][1] - work->quartiles[c][0], work->quartiles[c][2] - work->quartiles[c][1]);
 }
 
 /* Sets how much brighter an overlap's first camera is, in each channel, and how much that counts.
@@ -56,8 +63,13 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
   float weights[3] = {0, 0, 0}, errors[3] = {0, 0, 0};
   int unequal = 0;
 
-  for (int i = me; i < 3 * BINS + 9; i += all)
-    *(i < 3 * BINS ? &work->bins[i / BINS][i % BINS] : &work->sums[i % 3][i / 3 % 3]) = 0;
+  for (int i = me; i < 3 * BINS; i += all)
+    work->bins[i / BINS][i % BINS] = 0;
+  for (int i = me; i < 9; i += all) {
+    work->sums[i / 3][i % 3] = work->quartiles[i / 3][i % 3] = 0;
+    if (i < 3)
+      work->count[i] = 0;
+  }
   barrier (CLK_LOCAL_MEM_FENCE);
 
   for (int i = me; i < count; i += all)
@@ -65,19 +77,20 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
       const float a = channel (values[2 * i], c), b = channel (values[2 * i + 1], c);
 
       if (a < 0 && b < 0)
-        atomic_inc (&work->bins[c][clamp ((int) ((a - b + SPAN) / BIN_WIDTH + 0.5f), 0, BINS - 1)]);
+        atomic_inc (
+            &work->bins[c][clamp ((int) ((a - b + SPAN) * (1 / BIN_WIDTH) + 0.5f), 0, BINS - 1)]);
     }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  for (int c = me; c < 3; c += all)
-    find_median (work, c);
+  for (int i = me; i < 3 * BINS; i += all)
+    find_quartiles (work, i / BINS, i % BINS);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   for (int i = me; i < count; i += all)
     for (int c = 0; c < 3; c++) {
       const float a = channel (values[2 * i], c), b = channel (values[2 * i + 1], c);
-      const float error = a - b - work->median[c],
-                  far = error / clamp (6 * work->spread[c], 0.08f, 0.4f);
+      const float error = a - b - work->quartiles[c][1],
+                  far = native_divide (error, clamp (6 * spread (work, c), 0.08f, 0.4f));
       const float near = a < 0 && b < 0 ? fmax (1 - far * far, 0.0f) : 0;
       /* Bright probes count for more: the eye sees their error, and they have less noise. */
       const float weight = near * near * fmax (0.1f, 1.6f + 0.15f * (a + b));
@@ -96,10 +109,10 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
   for (int c = me; c < 3; c += all) {
     const bool known = work->count[c] >= LEAST_PROBES && work->sums[c][0] > 0;
     const float ratio = known && work->sums[c][2]
-                            ? work->median[c] + (float) work->sums[c][1] / work->sums[c][0]
+                            ? work->quartiles[c][1] + (float) work->sums[c][1] / work->sums[c][0]
                             : 0;
     /* What noise could explain is taken for agreement, with a ramp so that nothing jumps. */
-    const float doubt = fmax (0.003f, 8 * work->spread[c] * rsqrt (work->count[c] + 1));
+    const float doubt = fmax (0.003f, 8 * spread (work, c) * rsqrt (work->count[c] + 1));
 
     work->ratio[c] = copysign (clamp (2 * (fabs (ratio) - doubt), 0.0f, fabs (ratio)), ratio);
     work->weight[c] = known ? work->count[c] / 256 + 0.25f : 0;
@@ -170,7 +183,7 @@ follow (__local Work *work, __global float *logs, int n, int c, int fresh)
     const float now = logs[3 * i + c];
     const float goal =
         clamp (now + work->equations[c][i][CAMERAS] - mean, -LARGEST_GAIN, LARGEST_GAIN);
-    const float next = fresh ? goal : mix (now, goal, fmin (0.12f + 4 * largest, 0.4f));
+    const float next = fresh ? goal : mix (now, goal, fmin (0.2f + 6 * largest, 0.6f));
 
     logs[3 * i + c] = fabs (goal) < 1e-4f && fabs (next) < 5e-4f ? 0 : next;
   }
@@ -189,7 +202,7 @@ make_gain (__global const float *logs, ClsColours colours)
   ClsGain gain = {.active = logs[0] != 0 || logs[1] != 0 || logs[2] != 0};
 
   for (int c = 0; c < 3; c++) {
-    more[c] = expm1 (logs[c]);
+    more[c] = logs[c] == 0 ? 0 : native_exp (logs[c]) - 1;
     gain.factors[c] = 1 + more[c];
   }
   for (int i = 0; i < 3; i++)

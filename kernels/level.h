@@ -6,45 +6,45 @@
 #include "runs.h"
 #include "taps.h"
 
-#define ROW(base, level, which, y) \
-  ((base) + ((level).offset + (which) * (level).plane + (y) * (level).stride))
+#define ROW(base, level, which, y) ((base) + ((level).start[which] + (y) * (level).stride))
 #define RUN(type, pointer) (*(__global type *) (pointer))
 
-#define BORDER_REDUCE 0
-#define BORDER_EXPAND 1 /* mirrors the finer level, so the far end repeats */
-#define BORDER_WRAP 2
-
+/* A plane that is @reduced is read two pixels past its ends, which mirror it. One that is expanded
+ * is read one pixel past them; there the finer level is mirrored, so the far end repeats. */
 INLINE int
-border_index (int i, int n, int border)
+border_index (int i, int n, bool reduced, bool wraps)
 {
-  if (border == BORDER_WRAP)
-    return n == 1 ? 0 : i < 0 ? i + n : i >= n ? i - n : i;
-  return border == BORDER_EXPAND && i >= n ? n - 1 : reflect_index (i, n);
+  if (wraps)
+    return n == 1 ? 0 : i < 0 ? i + n : i - n;
+  return !reduced && i >= n ? n - 1 : reflect_index (i, n);
 }
 
 /* Stores the run at sample @x of a row of @width pixels. */
-#define DEFINE_PUT(vector, scalar)                                          \
-  RARE __attribute__ ((overloadable)) void put_end (                        \
-      __global scalar *row, int x, vector v, int width, int ch, int border) \
-  {                                                                         \
-    FOR_UNROLLED (i, 0, VEC)                                                \
-      if (x + i < width * ch)                                               \
-        row[x + i] = lane (v, i);                                           \
-    FOR_UNROLLED (k, 0, 4) {                                                \
-      const int to = k < 2 ? k - 2 : width + k - 2,                         \
-                from = border_index (to, width, border) * ch - x;           \
-      if (from >= 0 && from < VEC)                                          \
-        for (int c = 0; c < ch; c++)                                        \
-          row[to * ch + c] = lane (v, from + c);                            \
-    }                                                                       \
-  }                                                                         \
-  INLINE __attribute__ ((overloadable)) void put (                          \
-      __global scalar *row, int x, vector v, int width, int ch, int border) \
-  {                                                                         \
-    if (x < 3 * ch || x + VEC > (width - 3) * ch)                           \
-      put_end (row, x, v, width, ch, border);                               \
-    else                                                                    \
-      RUN (vector, row + x) = v;                                            \
+#define DEFINE_PUT(vector, scalar)                                                        \
+  RARE __attribute__ ((overloadable)) void put_end (                                      \
+      __global scalar *row, int x, vector v, int width, int ch, bool reduced, bool wraps) \
+  {                                                                                       \
+    if (CPU && x + VEC <= width * ch)                                                     \
+      RUN (vector, row + x) = v;                                                          \
+    else                                                                                  \
+      FOR_UNROLLED (i, 0, VEC)                                                            \
+        if (x + i < width * ch)                                                           \
+          row[x + i] = lane (v, i);                                                       \
+    FOR_UNROLLED (k, 0, 4) {                                                              \
+      const int to = k % 2 ? width + k / 2 : -1 - k / 2,                                  \
+                from = border_index (to, width, reduced, wraps) * ch - x;                 \
+      if ((reduced || k < 2) && from >= 0 && from < VEC)                                  \
+        for (int c = 0; c < ch; c++)                                                      \
+          row[to * ch + c] = lane (v, from + c);                                          \
+    }                                                                                     \
+  }                                                                                       \
+  INLINE __attribute__ ((overloadable)) void put (                                        \
+      __global scalar *row, int x, vector v, int width, int ch, bool reduced, bool wraps) \
+  {                                                                                       \
+    if (x < 3 * ch || x + VEC > (width - 3) * ch)                                         \
+      put_end (row, x, v, width, ch, reduced, wraps);                                     \
+    else                                                                                  \
+      RUN (vector, row + x) = v;                                                          \
   }
 DEFINE_PUT (vfloat, float)
 DEFINE_PUT (vshort, short)
@@ -66,20 +66,21 @@ zip_pixels (hfloat first, hfloat second, int ch)
   return (vfloat) LANES (ZIPPED);
 }
 
-/* Rows @y and @y + 1, from pixel @x on, of the level below @coarse. Where @y is odd, only the
- * first. */
+/* A correction's rows @y and @y + 1, from pixel @x on, of the level below @coarse. Where @y is odd,
+ * only the first. */
 INLINE Expanded
-expand (__global const float *levels, ClsLevel coarse, int which, int x, int y, int ch)
+expand (__global const float *levels, ClsLevel coarse, bool for_b, int x, int y, int ch)
 {
   const int row = y >> 1, last = coarse.height - 1;
   const float3 weights = (y & 1 ? (float3) (0, 4, 4) : (float3) (1, 6, 1)) * (1.0f / 64);
   hfloat columns[2][3];
   Expanded result;
 
-  levels += (((x + 1) >> 1) - 1) * ch;
-  __global const float *above = ROW (levels, coarse, which, row ? row - 1 : LEAST (1, last));
-  __global const float *middle = ROW (levels, coarse, which, row);
-  __global const float *below = ROW (levels, coarse, which, LEAST (row + 1, last));
+  levels += (for_b ? coarse.start[CLS_PLANE_FOR_B] : coarse.start[CLS_PLANE_FOR_A]) +
+            (((x + 1) >> 1) - 1) * ch;
+  __global const float *above = levels + (row ? row - 1 : LEAST (1, last)) * coarse.stride;
+  __global const float *middle = levels + row * coarse.stride;
+  __global const float *below = levels + LEAST (row + 1, last) * coarse.stride;
 
   PREFETCH (middle + 3 * coarse.stride);
   FOR_UNROLLED (i, 0, 3) {

@@ -10,12 +10,12 @@ typedef struct {
   vfloat run[RUNS];
 } Correction;
 
-/* The correction in plane @which of level 1, at pixel (x, y) of the window. A rig's window lies
+/* One picture's correction at pixel (x, y) of the window. A rig's window lies
  * on the grid of the blocks, which the masks below tell the compiler. */
 INLINE Correction
-expand_correction (__global const float *levels, ClsStep step, int which, int x, int y)
+expand_correction (__global const float *levels, ClsStep step, bool for_b, int x, int y)
 {
-  const Expanded first = expand (levels, step.coarse[0], which, RIG ? x & ~1 : x, y & ~1, CH);
+  const Expanded first = expand (levels, step.coarse[0], for_b, RIG ? x & ~1 : x, y & ~1, CH);
   Correction c;
 
   FOR_RUNS (r)
@@ -23,7 +23,7 @@ expand_correction (__global const float *levels, ClsStep step, int which, int x,
 #if CHROMA_ROWS
   if (step.coarse[1].width) {
     const Expanded chroma =
-        expand (levels, step.coarse[1], which, RIG ? x >> 2 << 1 : x >> 1, y >> SUB_Y, 2);
+        expand (levels, step.coarse[1], for_b, RIG ? x >> 2 << 1 : x >> 1, y >> SUB_Y, 2);
 
     c.run[RUNS - 1] = chroma.row[1];
     c.run[2] = chroma.row[0];
@@ -35,11 +35,11 @@ expand_correction (__global const float *levels, ClsStep step, int which, int x,
 /* The same at a pixel of the canvas, and 0 outside the window. */
 INLINE Correction
 find_correction (
-    __global const float *levels, ClsStep step, ClsRect window, int which, int x, int y)
+    __global const float *levels, ClsStep step, ClsRect window, bool for_b, int x, int y)
 {
   const int left = x - window.x0, width = window.x1 - window.x0;
   Correction c = expand_correction (
-      levels, step, which, LEAST (MOST (left, -BLOCK_WIDTH), width), y - window.y0);
+      levels, step, for_b, LEAST (MOST (left, -BLOCK_WIDTH), width), y - window.y0);
 
   if (!RIG && (left < 0 || left + BLOCK_WIDTH > width))
     FOR_RUNS (r) {
@@ -65,8 +65,6 @@ mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME 
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     Side side = find_side (PASS_SEAM, place_a.seen, place_b.seen, x, y);
-    Block out = black_block (), b = out;
-    Correction for_a = {0}, for_b = {0};
 
     /* Where the plan names one picture, the other may not have been made. */
     if (named != (CLS_MERGE_A | CLS_MERGE_B)) {
@@ -74,30 +72,38 @@ mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME 
       side.slope = 0;
     }
 
-    /* The work-items of a GPU would all wait for the one that needs both pictures. */
-    const int owner = CPU ? sole_owner (side, join.fade) : 0;
-    const bool shows_a =
-        owner != CLS_MERGE_B && named & CLS_MERGE_A && (RIG || (side.a.x | side.a.y));
-    const bool shows_b =
-        owner != CLS_MERGE_A && named & CLS_MERGE_B && (RIG || (side.b.x | side.b.y));
+    const int owner = sole_owner (side, join.fade),
+              shown = owner ? owner
+                            : named & ((side.a.x | side.a.y ? CLS_MERGE_A : 0) |
+                                          (side.b.x | side.b.y ? CLS_MERGE_B : 0));
+    const bool second = shown == CLS_MERGE_B, corrected = job.kind & CLS_MERGE_CORRECTED;
+    Block out = black_block ();
+    Correction change = {0};
 
-    if (shows_a)
-      out = LOAD_PICTURE (a, x, y);
-    if (shows_b)
-      b = LOAD_PICTURE (b, x, y);
-    if (shows_a && job.kind & CLS_MERGE_CORRECTED)
-      for_a = find_correction (levels, step, join.window, CLS_PLANE_FOR_A, x, y);
-    if (shows_b && job.kind & CLS_MERGE_CORRECTED)
-      for_b = find_correction (levels, step, join.window, CLS_PLANE_FOR_B, x, y);
+    if (shown)
+      out = with_gains (load_either (PASS_PICTURES, second, x, y, false), gains, second);
+    if (shown && corrected)
+      change = find_correction (levels, step, join.window, second, x, y);
+    if (shown == (CLS_MERGE_A | CLS_MERGE_B)) {
+      const Block b = LOAD_PICTURE (b, x, y);
+      Correction for_b = {0};
 
-    FOR_RUNS (r) {
-      const Share share =
-          find_share (side, join.fade, r, out.run[r], b.run[r], -(join.window.x0 & 1));
-      const vfloat to_a = TO_FLOAT (out.run[r] - b.run[r]) + for_a.run[r] - for_b.run[r];
+      if (corrected)
+        for_b = find_correction (levels, step, join.window, true, x, y);
+      FOR_RUNS (r) {
+        const Share share =
+            find_share (side, join.fade, r, out.run[r], b.run[r], -(join.window.x0 & 1));
 
-      out.run[r] =
-          share.any ? add_rounded (b.run[r], for_b.run[r] + share.mask * to_a) : black_run (r);
+        change.run[r] = for_b.run[r] + share.mask * (TO_FLOAT (out.run[r] - b.run[r]) +
+                                                        change.run[r] - for_b.run[r]);
+        out.run[r] = b.run[r];
+      }
     }
+    FOR_RUNS (r)
+      out.run[r] = add_rounded (out.run[r], change.run[r]);
+    if (!owner)
+      FOR_RUNS (r)
+        out.run[r] = lanes_set (side.a | side.b, r) ? out.run[r] : black_run (r);
     store_block (PASS_FRAME (out), size, x, y, out);
   }
 }
@@ -118,8 +124,7 @@ sole_part (PICTURES, bool second, bool gained, bool corrected,
     if (gained)
       block = apply_gain (block, gain);
     if (corrected) {
-      const Correction c =
-          expand_correction (levels, step, CLS_PLANE_FOR_A + second, x - window.x0, y - window.y0);
+      const Correction c = expand_correction (levels, step, second, x - window.x0, y - window.y0);
 
       FOR_RUNS (r)
         block.run[r] = add_rounded (block.run[r], c.run[r]);

@@ -27,6 +27,7 @@ kernel_files = files(
   'taps.h',
   'view.cl',
   'warp.cl',
+  'warp_patch.h',
   'warp_tile.h',
 )
 

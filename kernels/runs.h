@@ -145,17 +145,20 @@ within (vcode v, vcode low, vcode high)
   return LEAST (v, high);
 }
 
-/* Runs the next statement with (x, y) at each run of @w by @h that falls to this work-item. */
+/* Runs the next statement with (x, y) at each run of @w by @h that falls to this work-item, which
+ * is number @me of the @all that share the job. */
 #if CPU
-#define FOR_EACH_RUN(job, w, h)                         \
+#define FOR_SHARED_RUNS(job, w, h, me, all)             \
   for (int y = job.y; y < job.y + job.height; y += (h)) \
     for (int x = job.x; x < job.x + job.width; x += (w))
 #else
-#define FOR_EACH_RUN(job, w, h)                                                     \
-  for (int across = (job.width + (w) -1) / (w), run = get_local_id (0), down, x, y; \
-       down = (uint) run / (uint) across, x = job.x + (run - down * across) * (w),  \
-           y = job.y + down * (h), y < job.y + job.height;                          \
-       run += get_local_size (0))
+#define FOR_SHARED_RUNS(job, w, h, me, all)                                 \
+  for (int across = (job.width + (w) -1) / (w), run = (me), down, x, y;     \
+       down = (run + 0.5f) * native_recip ((float) across),                 \
+           x = job.x + (run - down * across) * (w), y = job.y + down * (h), \
+           y < job.y + job.height;                                          \
+       run += (all))
 #endif
+#define FOR_EACH_RUN(job, w, h) FOR_SHARED_RUNS (job, w, h, get_local_id (0), get_local_size (0))
 
 #endif

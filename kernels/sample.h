@@ -11,10 +11,20 @@
 /* A term of the ClsWarpTile in hand. */
 #define TERM(name) (float2) (tile->name[0], tile->name[1])
 
+#define PLANE_CHANNELS(chroma) (!(chroma) ? CH : PLANAR ? 1 : 2)
+
 /* Each lane's sample, and that of the pixel to its right. */
 typedef struct {
   vcode left, right;
 } Neighbours;
+
+/* Channel @c of the @ch at @pointer, which are loaded at once. */
+#define CHANNEL_AT(space, pointer, c, ch)                            \
+  (code) (((ch) *BYTES == 4      ? *(space const uint *) (pointer)   \
+              : (ch) *BYTES == 2 ? *(space const ushort *) (pointer) \
+                                 : *(pointer)) >>                    \
+              (8 * BYTES * (c) + SHIFT) &                            \
+          MAX_CODE)
 
 #if HOST_MEMORY
 
@@ -29,8 +39,6 @@ typedef union {
   uint8 all[2];
   uint at[2][HALF];
 } Offsets;
-
-#define PLANE_CHANNELS(chroma) (!(chroma) ? CH : PLANAR ? 1 : 2)
 
 INLINE Rows
 find_rows (SRC_FRAME (f), bool chroma, int x, int y)
@@ -119,33 +127,23 @@ fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
 
 #elif !IMAGES
 
-/* Channel @c of a pixel, which is loaded whole. */
-INLINE code
-fetch_at (__global const uchar *pixel, int c, int ch)
-{
-  const uint all = ch * BYTES == 4   ? *(__global const uint *) pixel
-                   : ch * BYTES == 2 ? *(__global const ushort *) pixel
-                                     : *pixel;
-
-  return all >> (8 * BYTES * c + SHIFT) & MAX_CODE;
-}
-
 INLINE void
 fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
 {
-  const int ch = !chroma ? CH : PLANAR ? 1 : 2;
+  const int ch = PLANE_CHANNELS (chroma);
 
   /* The loads of a pixel's lanes and of its neighbours differ only by a constant. */
 #define START(i)                                                                \
   (!chroma                ? ADDRESS (f0, lane (x, i) * CH * BYTES, lane (y, i)) \
       : PLANAR && (i) % 2 ? ADDRESS (f2, lane (x, i) * BYTES, lane (y, i))      \
                           : ADDRESS (f1, lane (x, i) * ch * BYTES, lane (y, i)))
-#define FETCH(i, right)                                  \
-  fetch_at (START (i) +                                  \
-                r * (!chroma                ? f0_at.y    \
-                        : PLANAR && (i) % 2 ? f2_at.y    \
-                                            : f1_at.y) + \
-                (right) *ch * BYTES,                     \
+#define FETCH(i, right)                            \
+  CHANNEL_AT (__global,                            \
+      START (i) +                                  \
+          r * (!chroma                ? f0_at.y    \
+                  : PLANAR && (i) % 2 ? f2_at.y    \
+                                      : f1_at.y) + \
+          (right) *ch * BYTES,                     \
       (i) % ch, ch)
 #define FETCH_LEFT(i) FETCH (i, 0)
 #define FETCH_RIGHT(i) FETCH (i, 1)
@@ -228,6 +226,13 @@ sample_patch (
                             : sample_run (PASS_FRAME (f), false, size, x + offset.x, y + offset.y));
     }
   return mean_sample (sum, taps.x * taps.y);
+}
+
+/* A layer's pixels in one of the picture's. */
+INLINE float2
+layer_scale (bool chroma)
+{
+  return chroma ? (float2) (0.5f, 1.0f / (1 << SUB_Y)) : (float2) 1;
 }
 
 INLINE int2

@@ -159,7 +159,7 @@ typedef struct {
   /* From 0 for B to 1 for A. The pyramid goes by the seam alone, so a picture that must fill a gap
    * on the other's side is corrected to look like the other. */
   vfloat by_seam, mask;
-  vcode both, any; /* -1 where so many pictures see the sample */
+  vcode both; /* -1 where both pictures see the sample */
 } Share;
 
 /* For run @r, whose samples are @a and @b. Chroma starts @chroma_shift pixels after the block. */
@@ -173,7 +173,7 @@ find_share (Side side, float fade, int r, vcode a, vcode b, float chroma_shift)
       r & 1 ? side.distance.y + side.slope.y * pixels : side.distance.x + side.slope.x * pixels;
   const vfloat faded = distance * fade + 0.5f, above = MOST (faded, (vfloat) 0);
   vcode sees_a = lanes_set (side.a, r), sees_b = lanes_set (side.b, r);
-  Share share = {.both = sees_a & sees_b, .any = sees_a | sees_b};
+  Share share = {.both = sees_a & sees_b};
 
 #if HAS_ALPHA
   /* A warp leaves a rim of part-transparent pixels, which give way to a more opaque picture. */

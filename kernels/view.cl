@@ -14,7 +14,7 @@ level_sample (__global const short *first, __global const float *levels, ClsLeve
   if (number)
     return ROW (levels, level, which, y)[x];
 
-  const int v = ROW (first, level, LEAST (which, CLS_PLANE_MASK), y)[x];
+  const int v = ROW (first, level, which, y)[x];
 
   return which == CLS_PLANE_DIFFERENCE ? v
          : which == CLS_PLANE_MASK     ? (float) (v % CLS_STATE_BOTH) / CLS_MASK_ONE
@@ -40,8 +40,8 @@ shade (__global const short *first, __global const float *levels, ClsStep step, 
   float band = AT (CLS_PLANE_DIFFERENCE);
 
   if (step.coarse[0].width) {
-    const Expanded for_a = expand (levels, step.coarse[0], CLS_PLANE_FOR_A, x, y, CH);
-    const Expanded for_b = expand (levels, step.coarse[0], CLS_PLANE_FOR_B, x, y, CH);
+    const Expanded for_a = expand (levels, step.coarse[0], false, x, y, CH);
+    const Expanded for_b = expand (levels, step.coarse[0], true, x, y, CH);
 
     band -= AT (CLS_PLANE_WEIGHT) * lane (for_b.row[0] - for_a.row[0], c);
   }

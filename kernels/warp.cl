@@ -5,43 +5,59 @@
 #include "sample.h"
 #if HOST_MEMORY
 #include "warp_tile.h"
+#elif !CPU
+#include "warp_patch.h"
 #endif
 
+typedef struct {
+  vfloat x, y;
+} Positions;
+
+/* Of run @r of the block at (left, top) of a tile, in 1 / WHOLE pixels of its layer from @corner.
+ */
+INLINE Positions
+fitted_positions (__global const ClsWarpTile *restrict tile, float2 siting, float2 corner, int r,
+    int left, int top)
+{
+  const float2 scale = layer_scale (r >= 2) * WHOLE, origin = r >= 2 ? siting : (float2) 0;
+  const vfloat u = TO_FLOAT (r >= 2 ? lane_pixels (2) * 2 : lane_pixels (CH)) + (left + origin.x);
+  const float v = top + (r & 1) + origin.y;
+  const float2 start =
+      (TERM (at) - origin + v * (TERM (dv) + v * TERM (dvv))) * scale - corner * WHOLE;
+  const float2 slope = (TERM (du) + v * TERM (duv)) * scale, bend = TERM (duu) * scale;
+
+  return (Positions){start.x + u * (slope.x + u * bend.x), start.y + u * (slope.y + u * bend.y)};
+}
+
+INLINE Positions
+listed_positions (
+    __global const ClsWarpTable *restrict table, float2 siting, int r, int left, int top)
+{
+#define LISTED(axis, i) \
+  table->at[r >= 2][axis][top + (r & 1)][left + (r >= 2 ? (i) & ~1 : (i) / CH)]
+#define LISTED_X(i) LISTED (0, i)
+#define LISTED_Y(i) LISTED (1, i)
+  const float2 scale = layer_scale (r >= 2) * WHOLE, origin = r >= 2 ? siting : (float2) 0;
+
+  return (Positions){((vfloat) LANES (LISTED_X) - origin.x) * scale.x,
+      ((vfloat) LANES (LISTED_Y) - origin.y) * scale.y};
+}
+
+/* A run of any tile. */
 RARE vcode
 warp_run (SRC_FRAME (in), int2 in_size, __global const ClsWarpTile *restrict tile,
     __global const ClsWarpTable *restrict tables, float2 siting, int r, int left, int top)
 {
+  const Positions at = tile->table
+                           ? listed_positions (tables + tile->table - 1, siting, r, left, top)
+                           : fitted_positions (tile, siting, 0, r, left, top);
 
-  const bool chroma = r >= 2;
-  const int2 size = layer_size (in_size, chroma), taps = (int2) (tile->taps_u, tile->taps_v);
-  const int row = top + (r & 1), table = tile->table;
-  const float2 scale = chroma ? (float2) (WHOLE / 2, WHOLE >> SUB_Y) : (float2) WHOLE;
-  const float2 origin = chroma ? siting : (float2) 0;
-  const vint pixels = chroma ? lane_pixels (2) * 2 : lane_pixels (CH);
-  vfloat x, y;
+  const float2 pixel = r >= 2 ? (float2) (2, 1 << SUB_Y) : (float2) 1,
+               scale = layer_scale (r >= 2) * WHOLE;
 
-  if (table) {
-#define LISTED_X(i) tables[table - 1].at[chroma][0][row][left + lane (pixels, i)]
-#define LISTED_Y(i) tables[table - 1].at[chroma][1][row][left + lane (pixels, i)]
-    x = ((vfloat) LANES (LISTED_X) - origin.x) * scale.x;
-    y = ((vfloat) LANES (LISTED_Y) - origin.y) * scale.y;
-  } else {
-    const vfloat u = TO_FLOAT (pixels) + (left + origin.x);
-    const float v = row + origin.y;
-    const float2 start = (TERM (at) - origin + v * (TERM (dv) + v * TERM (dvv))) * scale;
-    const float2 slope = (TERM (du) + v * TERM (duv)) * scale, bend = TERM (duu) * scale;
-
-    x = start.x + u * (slope.x + u * bend.x);
-    y = start.y + u * (slope.y + u * bend.y);
-  }
-
-  if (SHRINKS && taps.x * taps.y > 1) {
-    const float2 pixel = chroma ? (float2) (2, 1 << SUB_Y) : (float2) 1;
-
-    return sample_patch (PASS_FRAME (in), chroma, size, x, y, TERM (du) * scale * pixel.x,
-        TERM (dv) * scale * pixel.y, taps);
-  }
-  return round_sample (sample_run (PASS_FRAME (in), chroma, size, x, y));
+  return sample_patch (PASS_FRAME (in), r >= 2, layer_size (in_size, r >= 2), at.x, at.y,
+      TERM (du) * scale * pixel.x, TERM (dv) * scale * pixel.y,
+      SHRINKS ? (int2) (tile->taps_u, tile->taps_v) : (int2) 1);
 }
 
 /* Folds the factor that undoes a lens's vignetting into the gain. */
@@ -70,13 +86,13 @@ sample_job (SRC_FRAME (in), int2 in_size, float2 siting, __global const ClsWarpT
 
   for (int i = 0; i < count; i++, tile++, blocks += CH) {
     FOR_UNROLLED (chroma, 0, CHROMA_ROWS ? 2 : 1) {
-      const Footprint foot = find_footprint (tile, chroma);
+      const ClsFootprint foot = tile->footprints[chroma];
       const int rows = chroma ? CLS_TILE >> SUB_Y : CLS_TILE, in_block = chroma ? CHROMA_ROWS : 2;
       vcode column[CLS_TILE];
 
-      prefetch_footprint (PASS_FRAME (in), chroma, find_footprint (tile + CLS_WARP_AHEAD, chroma));
+      prefetch_footprint (PASS_FRAME (in), chroma, tile[CLS_WARP_AHEAD].footprints[chroma]);
       FOR_ROLLED (run, 0, CH) {
-        if (!tile->table && footprint_fits (foot, layer_size (in_size, chroma)))
+        if (footprint_fits (foot))
           warp_column (PASS_FRAME (in), chroma, tile, foot, siting, run * BLOCK_WIDTH, column);
         else
           FOR_ROLLED (v, 0, rows)
@@ -102,12 +118,21 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
   const Gain gain = load_gain (gains + camera);
 
   tiles += job.kind >> CLS_WARP_KIND_BITS;
-#if HOST_MEMORY
+
   const int count = (job.width + CLS_TILE - 1) / CLS_TILE;
-  Block blocks[CLS_WARP_SPAN * CH * CLS_TILE / 2];
+#if HOST_MEMORY
+  Block blocks[CLS_WARP_SPAN (CPU, CH) * CH * CLS_TILE / 2];
 
   if (!(job.kind & CLS_WARP_BLACK))
     sample_job (PASS_FRAME (in), in_size, siting, tiles, tables, count, blocks);
+#elif !CPU
+  const int team = LEAST (CLS_TEAM * CH, (int) get_local_size (0)), me = get_local_id (0);
+  __local Patch patches[CLS_WARP_SPAN (CPU, CH)];
+
+  for (int i = me / (CLS_TEAM * CH); i < count && !(job.kind & CLS_WARP_BLACK);
+       i += (get_local_size (0) + CLS_TEAM * CH - 1) / (CLS_TEAM * CH))
+    stage_tile (PASS_FRAME (in), tiles + i, patches + i, me % (CLS_TEAM * CH), team);
+  barrier (CLK_LOCAL_MEM_FENCE);
 #endif
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
@@ -120,8 +145,22 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
 #if HOST_MEMORY
       block = blocks[top / 2 * count * CH + (uint) (x - job.x) / BLOCK_WIDTH];
 #else
-      FOR_RUNS (r)
+      FOR_RUNS (r) {
+#if !CPU
+        const Staged staged = find_staged (tile, r >= 2);
+        const ClsFootprint foot = tile->footprints[r >= 2];
+
+        if (staged.fits) {
+          const Positions at =
+              fitted_positions (tile, siting, (float2) (foot.x, foot.y), r, left, top);
+
+          block.run[r] =
+              round_sample (sample_staged (patches + (tile - tiles), staged, r >= 2, at.x, at.y));
+          continue;
+        }
+#endif
         block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
+      }
 #endif
       if (gained)
         block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);

@@ -8,51 +8,20 @@
 #define FINE 7                /* fractional bits of a position */
 #define LARGEST_FOOTPRINT 120 /* pixels; the change down a tile is kept doubled */
 
-/* Where a tile lies in one layer of the camera, in that layer's pixels. */
-typedef struct {
-  float2 scale; /* from the camera's pixels */
-  int2 corner, end;
-} Footprint;
-
-INLINE Footprint
-find_footprint (__global const ClsWarpTile *tile, bool chroma)
-{
-  const float2 scale = chroma ? (float2) (0.5f, 1.0f / (1 << SUB_Y)) : (float2) 1;
-  const float2 terms[5] = {
-      TERM (du), TERM (dv), TERM (duv) * CLS_TILE, TERM (duu) * CLS_TILE, TERM (dvv) * CLS_TILE};
-  float2 low = 0, high = 0;
-
-  FOR_UNROLLED (i, 0, 5) {
-    low += LEAST (terms[i], (float2) 0);
-    high += MOST (terms[i], (float2) 0);
-  }
-
-  /* Room for the taps, the chroma's siting and rounding. */
-  const float2 room = high - low + 1;
-
-  return (Footprint){scale, CONVERT (int, 2, (TERM (at) + low * CLS_TILE - room) * scale + 4) - 4,
-      CONVERT (int, 2, (TERM (at) + high * CLS_TILE + room) * scale) + 2};
-}
-
 INLINE bool
-footprint_fits (Footprint foot, int2 size)
+footprint_fits (ClsFootprint foot)
 {
-  return foot.corner.x >= 0 && foot.corner.y >= 0 && foot.end.x <= size.x && foot.end.y <= size.y &&
-         foot.end.x - foot.corner.x < LARGEST_FOOTPRINT &&
-         foot.end.y - foot.corner.y < LARGEST_FOOTPRINT;
+  return foot.width && foot.width < LARGEST_FOOTPRINT && foot.height < LARGEST_FOOTPRINT;
 }
 
 INLINE void
-prefetch_footprint (SRC_FRAME (f), bool chroma, Footprint foot)
+prefetch_footprint (SRC_FRAME (f), bool chroma, ClsFootprint foot)
 {
-  const int bytes = BYTES * (!chroma ? CH : PLANAR ? 1 : 2);
+  const Rows rows = find_rows (PASS_FRAME (f), chroma, foot.x, foot.y);
 
-  FOR_ROLLED (y, foot.corner.y, LEAST (foot.end.y, foot.corner.y + LARGEST_FOOTPRINT)) {
-    PREFETCH (
-        chroma ? ADDRESS (f1, foot.corner.x * bytes, y) : ADDRESS (f0, foot.corner.x * bytes, y));
-    PREFETCH (chroma ? ADDRESS (f1, foot.end.x * bytes, y) : ADDRESS (f0, foot.end.x * bytes, y));
-    if (chroma && PLANAR)
-      PREFETCH (ADDRESS (f2, foot.end.x * bytes, y));
+  FOR_ROLLED (y, 0, LEAST (foot.height, LARGEST_FOOTPRINT)) {
+    PREFETCH (rows.start[0] + y * rows.stride[0]);
+    PREFETCH (rows.start[1] + y * rows.stride[1] + foot.width * PLANE_CHANNELS (chroma) * BYTES);
   }
 }
 
@@ -65,23 +34,24 @@ to_fine (vfloat v)
 /* Writes a column of runs, from pixel @left of the tile, to @out, with
  * FRACTION fractional bits. @shift moves all samples, in pixels of the canvas. */
 INLINE void
-sample_column (SRC_FRAME (f), bool chroma, __global const ClsWarpTile *tile, Footprint foot,
+sample_column (SRC_FRAME (f), bool chroma, __global const ClsWarpTile *tile, ClsFootprint foot,
     float2 siting, float2 shift, int left, vcode *restrict out)
 {
   const int step = chroma ? 1 << SUB_Y : 1, rows = CLS_TILE / step;
   const float2 origin = chroma ? siting : (float2) 0, start = origin + shift;
   const vfloat u = TO_FLOAT (chroma ? lane_pixels (2) * 2 : lane_pixels (CH)) + (left + start.x);
   const float2 at =
-      (TERM (at) - origin + start.y * TERM (dv)) * foot.scale - CONVERT (float, 2, foot.corner);
-  const float2 du = (TERM (du) + start.y * TERM (duv)) * foot.scale, duu = TERM (duu) * foot.scale;
-  const float2 dv = (TERM (dv) + 2 * start.y * TERM (dvv)) * foot.scale * (2 * CLS_TILE),
-               duv = TERM (duv) * foot.scale * (2 * CLS_TILE);
-  const float2 dvv = TERM (dvv) * foot.scale * (float) (2 * CLS_TILE * step);
+      (TERM (at) - origin + start.y * TERM (dv)) * layer_scale (chroma) - (float2) (foot.x, foot.y);
+  const float2 du = (TERM (du) + start.y * TERM (duv)) * layer_scale (chroma),
+               duu = TERM (duu) * layer_scale (chroma);
+  const float2 dv = (TERM (dv) + 2 * start.y * TERM (dvv)) * layer_scale (chroma) * (2 * CLS_TILE),
+               duv = TERM (duv) * layer_scale (chroma) * (2 * CLS_TILE);
+  const float2 dvv = TERM (dvv) * layer_scale (chroma) * (float) (2 * CLS_TILE * step);
 
   const vshort top_x = to_fine (at.x + u * (du.x + u * duu.x)),
                top_y = to_fine (at.y + u * (du.y + u * duu.y));
   const vshort bend_x = to_fine (dvv.x), bend_y = to_fine (dvv.y);
-  const Rows source = find_rows (PASS_FRAME (f), chroma, foot.corner.x, foot.corner.y);
+  const Rows source = find_rows (PASS_FRAME (f), chroma, foot.x, foot.y);
   vshort fall_x = to_fine (dv.x + u * duv.x), fall_y = to_fine (dv.y + u * duv.y), down = 0;
   vshort across[CLS_TILE], between[CLS_TILE];
   Offsets offsets[CLS_TILE];
@@ -105,7 +75,7 @@ sample_column (SRC_FRAME (f), bool chroma, __global const ClsWarpTile *tile, Foo
 
 /* The same as codes, over all of the tile's taps. */
 INLINE void
-warp_column (SRC_FRAME (f), bool chroma, __global const ClsWarpTile *tile, Footprint foot,
+warp_column (SRC_FRAME (f), bool chroma, __global const ClsWarpTile *tile, ClsFootprint foot,
     float2 siting, int left, vcode *restrict out)
 {
   const int rows = chroma ? CLS_TILE >> SUB_Y : CLS_TILE,

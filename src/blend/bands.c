@@ -1,7 +1,16 @@
 #include "blend/bands.h"
 
-#define TILE_SAMPLES 16
-#define TILE_ROWS 8
+#include "blend/cascade.h"
+
+#include <string.h>
+
+/* A ClsLaunch on the device. */
+typedef struct {
+  cl_mem jobs, steps;
+  ClsStep first;
+  guint n_steps; /* of each strip */
+  ClsRange range;
+} Launch;
 
 gint
 cls_bands_reach (guint levels)
@@ -19,104 +28,79 @@ cls_bands_fitting (gint distance)
   return levels;
 }
 
-static gint
-layer_channels (const ClsContext *context, guint layer)
+static void
+clear_launch (gpointer launch)
 {
-  return layer ? 2 : (gint) cls_context_channels (context);
+  cls_mem_release (((Launch *) launch)->jobs);
+  cls_mem_release (((Launch *) launch)->steps);
 }
 
-/* Places every level of a layer, and adds their sizes to @samples: level 0's, and the others'. */
-static void
-lay_out (ClsBands *self, const ClsBandsParams *params, guint layer, guint64 samples[2])
+/* The largest work-group of whole teams, up to @most, that the kernels of that size can have. */
+static guint
+group_size (const ClsBands *self, guint most)
 {
-  const ClsRect window = params->window;
-  const gint sub_y = layer ? self->context->video.format->sub_y : 0;
-  const guint levels = MAX (params->levels - layer, 1);
-  gint width = layer ? (window.x1 + 1) / 2 - (window.x0 + 1) / 2 : window.x1 - window.x0;
-  gint height = (window.y1 - window.y0 + sub_y) >> sub_y;
+  const gsize limit = MIN (cls_kernel_max_group (self->cascade),
+      most > CLS_GPU_GROUP ? most : cls_kernel_max_group (self->reduce_first));
 
-  for (guint k = 0; k < levels && width > 0; k++) {
-    /* A row's last run reads up to three runs past its end. */
-    const gint stride = CLS_DIV_UP (width * layer_channels (self->context, layer), 32) * 32 + 64;
-    const guint64 plane = (guint64) stride * height;
-    const ClsLevel level = {
-        (gint) (samples[k > 0] + CLS_ROW_PAD), (gint) plane, stride, width, height};
+  return self->context->device->is_cpu ? 1
+         : limit < CLS_TEAM            ? 1U << g_bit_nth_msf (limit, -1)
+                                       : MIN (limit, most) / CLS_TEAM * CLS_TEAM;
+}
 
-    samples[k > 0] += plane * (k ? CLS_PLANE_FOR_B + 1 : CLS_PLANE_MASK + 1);
-    self->steps[k].fine[layer] = level;
-    self->steps[k].planes = params->planes;
-    self->steps[k].wraps = params->wraps;
-    if (k > 0) {
-      self->steps[k - 1].coarse[layer] = level;
-      self->steps[k - 1].top[layer] = k == levels - 1;
-    }
-    width = (width + 1) / 2;
-    height = (height + 1) / 2;
+static GArray *
+upload (const ClsBands *self, const GArray *planned, GError **error)
+{
+  g_autoptr (GArray) launches = g_array_new (FALSE, TRUE, sizeof (Launch));
+
+  g_array_set_clear_func (launches, clear_launch);
+  for (guint i = 0; i < planned->len; i++) {
+    const ClsLaunch *plan = &g_array_index (planned, ClsLaunch, i);
+    const guint n_steps = plan->steps->len / plan->strips,
+                group = group_size (self, n_steps > 1 ? G_MAXUINT : CLS_GPU_GROUP);
+    const gsize items =
+        n_steps > 1 ? group
+                    : CLS_DIV_UP (plan->jobs->len, plan->strips) * (gsize) MIN (group, CLS_TEAM);
+
+    if (i > 0 && plan->jobs->len == 0)
+      continue;
+
+    g_array_set_size (launches, launches->len + 1);
+
+    Launch *launch = &g_array_index (launches, Launch, launches->len - 1);
+
+    launch->first = g_array_index (plan->steps, ClsStep, 0);
+    launch->n_steps = n_steps;
+    launch->range = (ClsRange){{items, plan->strips}, {group}};
+    if (!(launch->jobs = cls_context_upload (self->context, plan->jobs, error)) ||
+        !(launch->steps = cls_context_upload (self->context, plan->steps, error)))
+      return NULL;
   }
-}
-
-/* Appends the jobs of level @k of a layer that lie near @needed; all of them where that is NULL. */
-static void
-append_jobs (GArray *jobs, const ClsBands *self, guint k, guint layer, const ClsTiles *needed,
-    guint item_rows)
-{
-  const ClsContext *context = self->context;
-  const ClsLevel *level = &self->steps[k].fine[layer];
-  const gint channels = layer_channels (context, layer), wraps = self->steps[0].wraps;
-  const gint scale_x = 1 << (k + layer),
-             scale_y = 1 << (k + (layer ? context->video.format->sub_y : 0));
-  g_autoptr (ClsTiles) tiles =
-      cls_tiles_new_shaped (level->width * channels, level->height, TILE_SAMPLES, TILE_ROWS);
-  const guint first = jobs->len;
-
-  if (needed)
-    cls_tiles_mark_near (tiles, needed,
-        &(ClsTileView){.scale_x = (double) scale_x / channels,
-            .scale_y = scale_y,
-            .margin_x = (2 + wraps) * scale_x,
-            .margin_y = 2 * scale_y,
-            .wraps = wraps});
-  else
-    cls_tiles_mark (tiles, (ClsRect){0, 0, tiles->width, tiles->height}, 1);
-  cls_jobs_append (
-      jobs, context, tiles, cls_context_run_length (context, CLS_PROGRAM_BANDS) * item_rows);
-  for (guint i = first; i < jobs->len; i++)
-    g_array_index (jobs, ClsJob, i).kind = (gint) layer;
-}
-
-/* The jobs of step @k, which write its coarse level going down and its fine level going up. */
-static gboolean
-make_jobs (ClsJobs *result, const ClsBands *self, guint k, gboolean up, const ClsTiles *needed,
-    GError **error)
-{
-  g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClsJob));
-
-  for (guint layer = 0; layer < 2; layer++)
-    if (self->steps[k].coarse[layer].width)
-      append_jobs (jobs, self, up ? k : k + 1, layer, needed, up ? 2 : 1);
-  return cls_jobs_upload (result, self->context, jobs, error);
+  return g_steal_pointer (&launches);
 }
 
 static gboolean
-allocate (ClsBands *self, const ClsBandsParams *params, GError **error)
+plan (ClsBands *self, const ClsBandsParams *params, GError **error)
 {
   ClsDevice *device = self->context->device;
-  guint64 samples[2] = {0, CLS_ROW_PAD};
   g_autofree char *what = g_strdup_printf ("blending a window of %dx%d",
       params->window.x1 - params->window.x0, params->window.y1 - params->window.y0);
+  g_auto (ClsCascade) cascade = {0};
 
-  for (guint layer = 0; layer <= (guint) cls_context_has_chroma (self->context); layer++)
-    lay_out (self, params, layer, samples);
+  cls_cascade_init (&cascade, self->context, params, group_size (self, G_MAXUINT));
+  memcpy (self->steps, cascade.steps, sizeof self->steps);
 
-  const guint64 first = samples[0] * sizeof (cl_short), levels = samples[1] * sizeof (cl_float);
+  const guint64 first = cascade.first_samples * sizeof (cl_short),
+                levels = cascade.level_samples * sizeof (cl_float);
 
-  if (MAX (samples[0], samples[1]) > G_MAXINT)
+  if (MAX (cascade.first_samples, cascade.level_samples) > G_MAXINT)
     return cls_fail (error, CLS_ERROR_MEMORY,
         "%s needs more samples than a kernel can count: use a smaller output or overlap", what);
   return cls_device_check_memory (device, first + levels, what, error) &&
          cls_device_check_allocation (device, MAX (first, levels), what, error) &&
          (self->first = cls_device_alloc (device, first, NULL, error)) &&
-         (self->levels = cls_device_alloc (device, levels, NULL, error));
+         (self->levels = cls_device_alloc (device, levels, NULL, error)) &&
+         (self->priming = upload (self, cascade.priming, error)) &&
+         (self->running = upload (self, cascade.running, error));
 }
 
 ClsBands *
@@ -126,18 +110,11 @@ cls_bands_new (const ClsContext *context, const ClsBandsParams *params, GError *
 
   self->context = context;
   self->n_steps = params->levels - 1;
-
-  gboolean ok =
-      allocate (self, params, error) &&
-      (self->reduce_first =
-              cls_context_kernel (context, CLS_PROGRAM_BANDS, "reduce_first", NULL, error)) &&
-      (self->reduce = cls_context_kernel (context, CLS_PROGRAM_BANDS, "reduce", NULL, error)) &&
-      (self->collapse = cls_context_kernel (context, CLS_PROGRAM_BANDS, "collapse", NULL, error));
-
-  for (guint k = 0; ok && k < self->n_steps; k++)
-    ok = make_jobs (&self->down[k], self, k, FALSE, params->compared, error) &&
-         (k == 0 || make_jobs (&self->up[k], self, k, TRUE, params->corrected, error));
-  if (!ok)
+  if (!((self->reduce_first =
+                cls_context_kernel (context, CLS_PROGRAM_BANDS, "reduce_first", NULL, error)) &&
+          (self->cascade =
+                  cls_context_kernel (context, CLS_PROGRAM_BANDS, "cascade", NULL, error)) &&
+          plan (self, params, error)))
     g_clear_pointer (&self, cls_bands_free);
   return self;
 }
@@ -147,51 +124,42 @@ cls_bands_free (ClsBands *self)
 {
   if (!self)
     return;
-  for (guint k = 0; k < self->n_steps; k++) {
-    cls_jobs_clear (&self->down[k]);
-    cls_jobs_clear (&self->up[k]);
-  }
+  g_clear_pointer (&self->priming, g_array_unref);
+  g_clear_pointer (&self->running, g_array_unref);
   g_clear_pointer (&self->reduce_first, cls_kernel_free);
-  g_clear_pointer (&self->reduce, cls_kernel_free);
-  g_clear_pointer (&self->collapse, cls_kernel_free);
+  g_clear_pointer (&self->cascade, cls_kernel_free);
   cls_mem_release (self->first);
   cls_mem_release (self->levels);
   g_free (self);
 }
 
 static gboolean
-reduce (ClsBands *self, guint k, const ClsJobs *jobs, ClsStep step, GError **error)
+run (ClsBands *self, const GArray *launches, GError **error)
 {
-  if (k == 0)
-    return CLS_RUN_JOBS (self->context, self->reduce_first, jobs, error, CLS_MEM (self->levels),
-        CLS_VALUE (step), CLS_MEM (self->first));
-  return CLS_RUN_JOBS (
-      self->context, self->reduce, jobs, error, CLS_MEM (self->levels), CLS_VALUE (step));
+  gboolean ok = TRUE;
+
+  for (guint i = 0; ok && i < launches->len; i++) {
+    const Launch *launch = &g_array_index (launches, Launch, i);
+
+    ok = i == 0 ? CLS_RUN (self->reduce_first, &launch->range, error, CLS_MEM (launch->jobs),
+                      CLS_MEM (self->levels), CLS_VALUE (launch->first), CLS_MEM (self->first))
+                : CLS_RUN (self->cascade, &launch->range, error, CLS_MEM (launch->jobs),
+                      CLS_MEM (self->levels), CLS_MEM (launch->steps), CLS_INT (launch->n_steps));
+  }
+  return ok;
 }
 
 gboolean
 cls_bands_prime (ClsBands *self, GError **error)
 {
-  for (guint k = 0; k < self->n_steps; k++) {
-    g_auto (ClsJobs) all = {0};
-    ClsStep step = self->steps[k];
-
-    step.planes = CLS_ALL_PLANES;
-    if (!make_jobs (&all, self, k, FALSE, NULL, error) || !reduce (self, k, &all, step, error))
-      return FALSE;
-  }
+  if (!run (self, self->priming, error))
+    return FALSE;
+  g_array_set_size (self->priming, 0);
   return TRUE;
 }
 
 gboolean
 cls_bands_run (ClsBands *self, GError **error)
 {
-  for (guint k = 0; k < self->n_steps; k++)
-    if (!reduce (self, k, &self->down[k], self->steps[k], error))
-      return FALSE;
-  for (guint k = self->n_steps; k-- > 1;)
-    if (!CLS_RUN_JOBS (self->context, self->collapse, &self->up[k], error, CLS_MEM (self->levels),
-            CLS_VALUE (self->steps[k])))
-      return FALSE;
-  return TRUE;
+  return run (self, self->running, error);
 }

@@ -22,8 +22,8 @@ typedef struct {
   guint n_steps;
   cl_mem first, levels;          /* level 0, and all the others */
   ClsStep steps[CLS_MAX_LEVELS]; /* from each level to the next, if there is one */
-  ClsJobs down[CLS_MAX_LEVELS], up[CLS_MAX_LEVELS];
-  ClsKernel *reduce_first, *reduce, *collapse;
+  GArray *priming, *running;     /* launches */
+  ClsKernel *reduce_first, *cascade;
 } ClsBands;
 
 #define CLS_ALL_PLANES (1 << CLS_PLANE_DIFFERENCE | 1 << CLS_PLANE_MASK | 1 << CLS_PLANE_WEIGHT)
@@ -36,6 +36,6 @@ guint cls_bands_fitting (gint distance);
 ClsBands *cls_bands_new (const ClsContext *context, const ClsBandsParams *params, GError **error);
 void cls_bands_free (ClsBands *self);
 
-/* Reduces all of level 0. */
+/* Reduces all of level 0. Once only. */
 gboolean cls_bands_prime (ClsBands *self, GError **error);
 gboolean cls_bands_run (ClsBands *self, GError **error);

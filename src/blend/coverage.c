@@ -16,6 +16,7 @@ typedef struct {
   ClsCoverage *self;
   const ClsContext *context;
   const ClsLayout *layout;
+  ClsVideo input;                /* in the coding that the kernels get it in */
   ClsMapped lattice[3][LATTICE]; /* of one row of the patch in hand, half a tile apart */
 } Builder;
 
@@ -172,7 +173,38 @@ cls_coverage_vignette (const ClsCoverage *self, const ClsLayout *layout, double 
 static guint
 count_taps (const float slope[2])
 {
-  return (guint) CLAMP (sqrtf (slope[0] * slope[0] + slope[1] * slope[1]) + 0.5F, 1, MOST_TAPS);
+  return (guint) CLAMP (sqrtf (slope[0] * slope[0] + slope[1] * slope[1]) + 0.4F, 1, MOST_TAPS);
+}
+
+/* The polynomial's bounds over the tile, with room for the taps, the chroma's siting and rounding.
+ */
+static ClsFootprint
+find_footprint (const ClsWarpTile *tile, const ClsVideo *input, guint layer)
+{
+  const guint shifts[2] = {layer, layer ? input->format->sub_y : 0},
+              sizes[2] = {input->width, input->height};
+  gint first[2], count[2];
+
+  for (guint axis = 0; axis < 2; axis++) {
+    const float terms[] = {tile->du[axis], tile->dv[axis], tile->duv[axis] * CLS_TILE,
+        tile->duu[axis] * CLS_TILE, tile->dvv[axis] * CLS_TILE};
+    const float scale = 1.0F / (float) (1 << shifts[axis]),
+                size = ceilf ((float) sizes[axis] * scale);
+    float low = 0, high = 0;
+
+    for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
+      *(terms[i] < 0 ? &low : &high) += terms[i];
+
+    const float room = 0.25F + (tile->taps_u * tile->taps_v > 1 ? 2 * (high - low) : 0);
+    const float from = (tile->at[axis] + low * CLS_TILE - room - 0.5F * (float) layer) * scale;
+    const float to = (tile->at[axis] + high * CLS_TILE + room) * scale + 2;
+
+    if (tile->table || !(from >= 0 && to <= size))
+      return (ClsFootprint){0};
+    first[axis] = (gint) from;
+    count[axis] = (gint) to - first[axis];
+  }
+  return (ClsFootprint){first[0], first[1], count[0], count[1]};
 }
 
 static void
@@ -193,6 +225,8 @@ finish_tile (const Builder *builder, ClsWarpTile *tile)
 #undef VIGNETTE
   tile->taps_u = count_taps (tile->du);
   tile->taps_v = count_taps (tile->dv);
+  for (guint layer = 0; layer < 2; layer++)
+    tile->footprints[layer] = find_footprint (tile, &builder->input, layer);
   self->shrinks |= tile->taps_u * tile->taps_v > 1;
 }
 
@@ -313,7 +347,9 @@ cls_coverage_new (
     const ClsContext *context, const ClsLayout *layout, guint camera, const ClsVideo *input)
 {
   ClsCoverage *self = g_new (ClsCoverage, 1);
-  Builder builder = {.self = self, .context = context, .layout = layout};
+  Builder builder = {.self = self, .context = context, .layout = layout, .input = *input};
+
+  builder.input.format = context->video.format;
 
   *self = (ClsCoverage){.camera = camera,
       .tiles = g_array_new (FALSE, FALSE, sizeof (ClsCoveredTile)),

@@ -2,9 +2,13 @@
 
 #include "filter/colour.h"
 
+/* Light changes slowly, so the gains are solved on every second frame. */
+#define PERIOD 2
+
 struct ClsExposure {
   const ClsContext *context;
   guint n_cameras, n_overlaps;
+  guint frames_left;               /* until the gains are solved again */
   cl_int2 ranges[CLS_MAX_CAMERAS]; /* each camera's first probe, and how many it has */
   ClsColours colours;
   cl_mem probes, overlaps, values, priors;
@@ -89,10 +93,14 @@ cls_exposure_run (
     ClsExposure *self, const ClsFrame *const *frames, const ClsPlace *places, GError **error)
 {
   const ClsContext *context = self->context;
-  const gsize group = context->device->is_cpu ? 1 : MIN (256, cls_kernel_max_group (self->solve));
+  const gsize group = context->device->is_cpu ? 1 : MIN (512, cls_kernel_max_group (self->solve));
   const ClsRange one_group = {{group}, {group}};
   guint shown[CLS_MAX_CAMERAS], n = 0;
   guint32 present = 0;
+
+  if (context->has_gains && self->frames_left--)
+    return TRUE;
+  self->frames_left = PERIOD - 1;
 
   for (guint i = 0; i < self->n_cameras; i++) {
     if (frames[i]) {

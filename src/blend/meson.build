@@ -1,6 +1,7 @@
 core_sources += files(
   'bands.c',
   'blender.c',
+  'cascade.c',
   'context.c',
   'coverage.c',
   'exposure.c',

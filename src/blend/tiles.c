@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define GPU_GROUP 128
 #define CPU_JOB_WIDTH 4096
 
 ClsTiles *
@@ -119,18 +118,18 @@ cls_tiles_mark_near (ClsTiles *to, const ClsTiles *from, const ClsTileView *view
 #undef SUM
 }
 
-gint
-cls_jobs_span (const ClsContext *context, gint tile_width, gint tile_height, guint item_area)
+static gint
+job_span (const ClsContext *context, gint tile_width, gint tile_height, guint item_area)
 {
   if (context->device->is_cpu)
     return CPU_JOB_WIDTH / tile_width;
-  return MAX (1, (gint) (GPU_GROUP * item_area) / (tile_width * tile_height));
+  return MAX (1, (gint) (CLS_GPU_GROUP * item_area) / (tile_width * tile_height));
 }
 
 void
 cls_jobs_append (GArray *jobs, const ClsContext *context, const ClsTiles *tiles, guint item_area)
 {
-  const gint span = cls_jobs_span (context, tiles->tile_width, tiles->tile_height, item_area);
+  const gint span = job_span (context, tiles->tile_width, tiles->tile_height, item_area);
 
   for (gint row = 0; row < tiles->rows; row++) {
     for (gint first = 0, end = 1; first < tiles->columns; first = end++) {
@@ -184,7 +183,8 @@ cls_jobs_clear (ClsJobs *self)
 ClsRange
 cls_jobs_range (const ClsJobs *self, const ClsContext *context, const ClsKernel *kernel)
 {
-  const gsize group = context->device->is_cpu ? 1 : MIN (GPU_GROUP, cls_kernel_max_group (kernel));
+  const gsize group =
+      context->device->is_cpu ? 1 : MIN (CLS_GPU_GROUP, cls_kernel_max_group (kernel));
 
   return (ClsRange){{self->count * group}, {group}};
 }

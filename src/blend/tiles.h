@@ -3,6 +3,7 @@
 
 #include "blend/context.h"
 
+#define CLS_GPU_GROUP 128 /* work-items */
 #define CLS_DIV_UP(n, by) (((n) + (by) -1) / (by))
 
 typedef struct {
@@ -48,10 +49,8 @@ typedef struct {
   guint count;
 } ClsJobs;
 
-/* The most tiles for one job, when a work-item covers @item_area of a tile's width times height. */
-gint cls_jobs_span (const ClsContext *context, gint tile_width, gint tile_height, guint item_area);
-
-/* Appends a ClsJob for each stretch of equal marks. Its kind is the mark less 1. */
+/* Appends a ClsJob for each stretch of equal marks. Its kind is the mark less 1. On a GPU, a job
+ * has about a work-group of pieces of @item_area. */
 void cls_jobs_append (
     GArray *jobs, const ClsContext *context, const ClsTiles *tiles, guint item_area);
 gboolean cls_jobs_upload (ClsJobs *self, const ClsContext *context, GArray *jobs, GError **error);

@@ -43,7 +43,7 @@ cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GE
   const guint area = cls_jobs_block_area (context, CLS_PROGRAM_WARP);
 
   const gint widest =
-      MIN (cls_jobs_span (context, CLS_TILE, CLS_TILE, area), CLS_WARP_SPAN) * CLS_TILE;
+      CLS_WARP_SPAN (context->device->is_cpu, (gint) cls_context_channels (context)) * CLS_TILE;
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClsJob));
 
   for (guint i = 0; i < self->coverage->tiles->len; i++) {
