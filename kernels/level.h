@@ -10,7 +10,8 @@
 #define RUN(type, pointer) (*(__global type *) (pointer))
 
 /* A plane that is @reduced is read two pixels past its ends, which mirror it. One that is expanded
- * is read one pixel past them; there the finer level is mirrored, so the far end repeats. */
+ * is read one pixel past them; there the finer level is mirrored, so the far end repeats. Around a
+ * canvas, it may be read two past the far end. */
 INLINE int
 border_index (int i, int n, bool reduced, bool wraps)
 {
@@ -33,7 +34,7 @@ border_index (int i, int n, bool reduced, bool wraps)
     FOR_UNROLLED (k, 0, 4) {                                                              \
       const int to = k % 2 ? width + k / 2 : -1 - k / 2,                                  \
                 from = border_index (to, width, reduced, wraps) * ch - x;                 \
-      if ((reduced || k < 2) && from >= 0 && from < VEC)                                  \
+      if ((reduced || k < 2 || (wraps && k == 3)) && from >= 0 && from < VEC)             \
         for (int c = 0; c < ch; c++)                                                      \
           row[to * ch + c] = lane (v, from + c);                                          \
     }                                                                                     \

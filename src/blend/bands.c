@@ -86,6 +86,8 @@ plan (ClsBands *self, const ClsBandsParams *params, GError **error)
       params->window.x1 - params->window.x0, params->window.y1 - params->window.y0);
   g_auto (ClsCascade) cascade = {0};
 
+  if (g_getenv ("CLS_ROUNDS"))
+    g_print ("group %u\n", group_size (self, G_MAXUINT)); /* TEMP */
   cls_cascade_init (&cascade, self->context, params, group_size (self, G_MAXUINT));
   memcpy (self->steps, cascade.steps, sizeof self->steps);
 

@@ -55,7 +55,9 @@ measure_levels (Planner *planner, guint layer)
 
     planner->shared[k][layer] =
         (Part){{.stride = stride, .width = width, .height = height}, {0, height}, {0, height}};
-    width = (width + 1) / 2;
+    /* Around a canvas, an odd pixel is dropped: that flattens the blend there, where one more would
+     * put a step in it. */
+    width = planner->params->wraps ? MAX (width / 2, 1) : (width + 1) / 2;
     height = (height + 1) / 2;
   }
 }

@@ -215,13 +215,13 @@ finish_tile (const Builder *builder, ClsWarpTile *tile)
 #define VIGNETTE(u, v)                                                                             \
   cls_coverage_vignette (self, builder->layout, tile->at[0] + (u) *tile->du[0] + (v) *tile->dv[0], \
       tile->at[1] + (u) *tile->du[1] + (v) *tile->dv[1])
-  const float corner = VIGNETTE (0, 0);
+  const float across = tile->table ? 0 : VIGNETTE (CLS_TILE, HALF_TILE) - VIGNETTE (0, HALF_TILE);
+  const float down = tile->table ? 0 : VIGNETTE (HALF_TILE, CLS_TILE) - VIGNETTE (HALF_TILE, 0);
+  const float middle = tile->table ? VIGNETTE (0, 0) : VIGNETTE (HALF_TILE, HALF_TILE);
 
-  tile->vignette = (gint16) lrintf ((corner - 1) * CLS_GAIN_ONE);
-  if (!tile->table) {
-    tile->vignette_du = (gint16) lrintf ((VIGNETTE (CLS_TILE, 0) - corner) * CLS_GAIN_ONE);
-    tile->vignette_dv = (gint16) lrintf ((VIGNETTE (0, CLS_TILE) - corner) * CLS_GAIN_ONE);
-  }
+  tile->vignette = (gint16) lrintf ((middle - (across + down) / 2 - 1) * CLS_GAIN_ONE);
+  tile->vignette_du = (gint16) lrintf (across * CLS_GAIN_ONE);
+  tile->vignette_dv = (gint16) lrintf (down * CLS_GAIN_ONE);
 #undef VIGNETTE
   tile->taps_u = count_taps (tile->du);
   tile->taps_v = count_taps (tile->dv);

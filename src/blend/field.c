@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define FAR (2.0F * CLS_MAX_SIDE)
+#define TIE 0.1F /* gives A a pixel that lies on the seam */
 #define BITS(self, side, column, y)                                                       \
   ((self)->bits[(side) * (self)->bits_plane +                                             \
                 ((gsize) (y) / CLS_TILE * (self)->tiles->columns + (column)) * CLS_TILE + \
@@ -107,7 +108,8 @@ find_distances (ClsField *self, ClsCoverage *const *coverages, const guint32 sid
   for (gsize i = 0; i < (gsize) a->columns * a->rows; i++)
     self->corners[i].s[0] =
         (MIN (cls_near_distance (&b->at[i]), FAR) - MIN (cls_near_distance (&a->at[i]), 2 * FAR)) /
-        2;
+            2 +
+        TIE;
 }
 
 ClsField *

@@ -6,7 +6,8 @@
 #include <math.h>
 
 /* The correction spreads past a narrow overlap, so it need not fit there. With this many bands a
- * step of 40 codes leaves about one code between neighbours, in chroma too. */
+ * step of 40 codes leaves about one code between neighbours, in chroma too. Where three cameras
+ * meet, two such slopes can add up, so there is one band more. */
 #define LEAST_LEVELS 6
 #define MOST_LEVELS 8
 
@@ -113,7 +114,8 @@ find_meetings (
 }
 
 ClsTiles *
-cls_rig_join_shape (const ClsContext *context, ClsField *field, ClsJoinShape *shape)
+cls_rig_join_shape (
+    const ClsContext *context, ClsField *field, gboolean chained, ClsJoinShape *shape)
 {
   const ClsTiles *seen = field->tiles;
 
@@ -122,9 +124,9 @@ cls_rig_join_shape (const ClsContext *context, ClsField *field, ClsJoinShape *sh
   const gint half_width =
       cls_strands_trace (field, context->params.seam == CLS_SEAM_DYNAMIC, &shape->cells);
 
-  shape->levels = context->params.levels
-                      ? context->params.levels
-                      : CLAMP (cls_bands_fitting (half_width / 3), LEAST_LEVELS, MOST_LEVELS);
+  shape->levels = context->params.levels ? context->params.levels
+                                         : CLAMP (cls_bands_fitting (half_width / 3),
+                                               LEAST_LEVELS + (guint) chained, MOST_LEVELS);
 
   g_autoptr (ClsTiles) shown = cls_tiles_new (seen->width, seen->height);
   g_autoptr (ClsTiles) meetings = find_meetings (context, field, shape, shown);

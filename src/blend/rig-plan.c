@@ -65,7 +65,7 @@ plan_join (RigPlan *self, Group *group, ClsField *field, ClsTiles **fates, GErro
   const gsize corners = (gsize) (field->tiles->columns + 1) * (field->tiles->rows + 1);
   g_auto (ClsJoinShape) shape = {0};
 
-  *fates = cls_rig_join_shape (context, field, &shape);
+  *fates = cls_rig_join_shape (context, field, self->n_groups > 2, &shape);
   if (!(shape.field = cls_device_alloc (
             context->device, corners * sizeof (cl_float2), field->corners, error)) ||
       !CLS_CALL (error, clRetainMemObject, group->bits))

@@ -1,7 +1,9 @@
 # A test is one line: its name, and its files. Those that launch kernels run twice, the second time
 # through the GPU's code paths, and .ci/run runs both under Oclgrind too.
 kernel_tests = {
+  'blend-exposure': files('blend-exposure.c', 'blend-support.c'),
   'blend-pair': files('blend-pair.c', 'blend-reference.c', 'blend-support.c'),
+  'blend-rig': files('blend-rig.c', 'blend-support.c'),
   'convert': files('convert.c', 'convert-reference.c'),
   'disparity': files('disparity.c', 'disparity-reference.c'),
   'frame': files('frame.c'),

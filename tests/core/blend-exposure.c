@@ -1,0 +1,267 @@
+/* Gains that even out the cameras. */
+#include "blend-support.h"
+
+#include <math.h>
+
+#define OVERLAP (test_small () ? 32U : 120U)
+
+typedef struct {
+  TestPicture *scene, *in[3];
+  TestBlend *blend;
+} Pair;
+
+static void
+pair_clear (Pair *pair)
+{
+  test_blend_free (pair->blend);
+  test_picture_free (pair->scene);
+  test_picture_free (pair->in[0]);
+  test_picture_free (pair->in[1]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pair, pair_clear)
+
+static void
+add_noise (TestPicture *picture, gint codes)
+{
+  for (guint c = 0; codes && c < MIN (test_picture_components (picture), 3); c++)
+    FOR_SAMPLES (picture, c, x, y)
+      test_picture_set (picture, c, x, y,
+          test_picture_get (picture, c, x, y) + g_test_rand_int_range (-codes, codes + 1));
+}
+
+/* A new frame of both cameras, with the right one's R, G and B multiplied. */
+static void
+film (Pair *pair, const double factors[3], gint noise)
+{
+  const guint width = (pair->scene->video.width + OVERLAP) / 2;
+
+  for (guint i = 0; i < 2; i++) {
+    g_clear_pointer (&pair->in[i], test_picture_free);
+    pair->in[i] =
+        test_picture_crop (pair->scene, i * (width - OVERLAP), 0, width, pair->scene->video.height);
+    if (i && factors)
+      test_picture_scale (pair->in[i], factors);
+    add_noise (pair->in[i], noise);
+  }
+}
+
+static Pair
+pair_new (const char *format, ClsStorage storage)
+{
+  const ClsVideo video = test_video (format, OVERLAP + 80, test_small () ? 24 : 160);
+  Pair pair = {.scene = test_picture_new_scene (&video)};
+
+  film (&pair, NULL, 0);
+  pair.blend = test_blend_new_pair (
+      test_pair (pair.in[0], pair.in[1], (gint) OVERLAP), pair.in, DEFAULTS, storage);
+  return pair;
+}
+
+/* The output over the scene, in one channel, where only one camera sees. */
+static double
+brightness (const Pair *pair, guint camera, guint c)
+{
+  const ClsVideo *video = &pair->scene->video;
+  double shown = 0, given = 0;
+
+  for (guint y = 0; y < video->height; y++) {
+    for (guint x = camera * (video->width - 40), end = x + 40; x < end; x++) {
+      double out[3], scene[3];
+
+      test_picture_rgb (pair->blend->output, x, y, out);
+      test_picture_rgb (pair->scene, x, y, scene);
+      shown += out[c];
+      given += scene[c];
+    }
+  }
+  return shown / given;
+}
+
+static double
+gap (const Pair *pair)
+{
+  double worst = 0;
+
+  for (guint c = 0; c < 3; c++) {
+    const double here = fabs (brightness (pair, 1, c) / brightness (pair, 0, c) - 1);
+
+    worst = MAX (worst, here);
+  }
+  return worst;
+}
+
+static const double cast[3] = {1.25 * 1.08, 1.25, 1.25 * 0.88};
+
+static void
+check_first_frame (const char *format, const double factors[3], ClsStorage storage)
+{
+  g_auto (Pair) pair = pair_new (format, storage);
+  float gains[CLS_MAX_CAMERAS][3];
+
+  film (&pair, factors, 3);
+  test_blend_run (pair.blend, pair.in, 2);
+  g_test_message ("%s: %.2f%% left", format, 100 * gap (&pair));
+  g_assert_cmpfloat (gap (&pair), <, 0.015);
+
+  /* The cameras meet halfway. */
+  g_assert_cmpuint (cls_blender_gains (pair.blend->blender, gains), ==, 2);
+  for (guint c = 0; c < 3; c++) {
+    g_assert_cmpfloat_with_epsilon (gains[0][c], sqrt (factors[c]), 0.015);
+    g_assert_cmpfloat_with_epsilon (gains[0][c] * gains[1][c], 1, 0.001);
+  }
+}
+
+static void
+test_the_first_frame_is_right (ClsStorage storage)
+{
+  check_first_frame ("NV12", cast, storage);
+  check_first_frame ("NV12", (double[]){0.34, 0.34, 0.36}, storage);
+}
+
+static void
+test_the_first_frame_is_right_in_other_formats (void)
+{
+  check_first_frame ("P010_10LE", cast, CLS_STORAGE_BUFFER);
+  check_first_frame ("BGRA", cast, CLS_STORAGE_BUFFER);
+}
+
+static void
+test_noise_makes_no_flicker (void)
+{
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+  float gains[CLS_MAX_CAMERAS][3], least = INFINITY, most = 0;
+
+  for (guint frame = 0; frame < (test_small () ? 1 : 40); frame++) {
+    film (&pair, cast, 6);
+    test_blend_run (pair.blend, pair.in, 2);
+    cls_blender_gains (pair.blend->blender, gains);
+    least = MIN (least, gains[0][1]);
+    most = MAX (most, gains[0][1]);
+  }
+  g_test_message ("%.3f codes at mid-grey", (most - least) * 110);
+  g_assert_cmpfloat ((most - least) * 110, <, 0.25);
+}
+
+static void
+test_a_change_is_followed_and_undone (void)
+{
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+  double last = INFINITY;
+
+  if (test_small ())
+    return;
+  test_blend_run (pair.blend, pair.in, 2);
+  film (&pair, cast, 0);
+  for (guint frame = 0; frame < 12; frame++) {
+    test_blend_run (pair.blend, pair.in, 2);
+    g_assert_cmpfloat (gap (&pair), <=, last + 0.001);
+    last = gap (&pair);
+  }
+  g_assert_cmpfloat (last, <, 0.03);
+
+  film (&pair, NULL, 0);
+  for (guint frame = 0; frame < 60; frame++)
+    test_blend_run (pair.blend, pair.in, 2);
+  test_picture_assert_near (pair.blend->output, pair.scene, 0);
+}
+
+/* A third of the overlap shows something else to one camera, and the sky is blown in both. */
+static void
+test_strangers_and_highlights_are_ignored (void)
+{
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+  float gains[CLS_MAX_CAMERAS][3];
+
+  film (&pair, cast, 0);
+  for (guint c = 0; c < 3; c++) {
+    FOR_SAMPLES (pair.in[0], c, x, y) {
+      if (y << (c > 0) < 8) {
+        test_picture_set (pair.in[0], c, x, y, c ? 128 : 235);
+        test_picture_set (pair.in[1], c, x, y, c ? 128 : 235);
+      } else if (c == 0 && x < OVERLAP / 3) {
+        test_picture_set (pair.in[1], c, x, y, 60);
+      }
+    }
+  }
+
+  const TestPicture *out = test_blend_run (pair.blend, pair.in, 2);
+
+  cls_blender_gains (pair.blend->blender, gains);
+  for (guint c = 0; c < 3; c++) {
+    g_assert_cmpfloat_with_epsilon (gains[0][c] / gains[1][c], cast[c], 0.02);
+    g_assert_cmpuint (test_picture_get (out, c, 0, 0), ==, c ? 128 : 235);
+    g_assert_cmpuint (
+        test_picture_get (out, c, (out->video.width - 1) >> (c > 0), 0), ==, c ? 128 : 235);
+  }
+}
+
+static void
+test_an_overlap_that_says_nothing_changes_nothing (void)
+{
+  static const struct {
+    guint left, right, overlap;
+  } cases[] = {{16, 18, 24}, {235, 255, 24}, {16, 235, 24}, {100, 140, 2}, {100, 140, 0}};
+  const ClsVideo video = test_video ("NV12", 40, 32);
+  float gains[CLS_MAX_CAMERAS][3];
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (TestPicture) left = test_picture_new_flat (&video, cases[i].left, 128),
+                            right = test_picture_new_flat (&video, cases[i].right, 128);
+    TestPicture *in[] = {left, right, NULL};
+    g_autoptr (TestBlend) blend = test_blend_new_pair (
+        test_pair (left, right, (gint) cases[i].overlap), in, DEFAULTS, CLS_STORAGE_BUFFER);
+
+    g_assert_cmpuint (test_picture_get (test_blend_run (blend, in, 2), 0, 0, 0), ==, cases[i].left);
+    cls_blender_gains (blend->blender, gains);
+    for (guint n = 0; n < 6; n++)
+      g_assert_cmpfloat (gains[n / 3][n % 3], ==, 1);
+  }
+}
+
+static void
+test_a_ring_of_cameras_is_solved_at_once (void)
+{
+  static const double exposures[] = {1, 1.3, 0.7, 1.1, 0.85, 1.2};
+  const ClsVideo video = test_video ("NV12", 160, 90);
+  g_autoptr (GString) text = g_string_new ("p f1 w700 h90 v360\n");
+  g_autoptr (GPtrArray) owned = g_ptr_array_new_with_free_func ((GDestroyNotify) test_picture_free);
+  TestPicture *in[7] = {NULL};
+  float gains[CLS_MAX_CAMERAS][3];
+
+  if (test_small ())
+    return;
+  for (guint i = 0; i < 6; i++) {
+    g_string_append_printf (text, "i w160 h90 f0 v80 y%u n\"%u\"\n", 60 * i, i);
+    g_ptr_array_add (owned,
+        in[i] = test_picture_new_flat (&video, 16 + (guint) lrint (100 * exposures[i]), 128));
+  }
+
+  g_autoptr (TestBlend) blend =
+      test_blend_new_rig (test_layout (text->str, in), in, DEFAULTS, CLS_STORAGE_BUFFER);
+  const TestPicture *out = test_blend_run (blend, in, 6);
+
+  g_assert_cmpuint (cls_blender_gains (blend->blender, gains), ==, 6);
+  for (guint i = 0; i < 6; i++)
+    g_assert_cmpfloat_with_epsilon (gains[i][1] * exposures[i], gains[0][1], 0.005);
+  for (guint x = 0; x < 700; x++)
+    g_assert_cmpfloat_with_epsilon (test_picture_get (out, 0, x, 45), 116, 1.5);
+}
+
+int
+main (int argc, char **argv)
+{
+  test_init (&argc, &argv);
+  test_add_storages ("/exposure/the-first-frame-is-right", test_the_first_frame_is_right);
+  g_test_add_func ("/exposure/the-first-frame-is-right-in-other-formats",
+      test_the_first_frame_is_right_in_other_formats);
+  g_test_add_func ("/exposure/noise-makes-no-flicker", test_noise_makes_no_flicker);
+  g_test_add_func (
+      "/exposure/a-change-is-followed-and-undone", test_a_change_is_followed_and_undone);
+  g_test_add_func (
+      "/exposure/strangers-and-highlights-are-ignored", test_strangers_and_highlights_are_ignored);
+  g_test_add_func ("/exposure/an-overlap-that-says-nothing-changes-nothing",
+      test_an_overlap_that_says_nothing_changes_nothing);
+  g_test_add_func (
+      "/exposure/a-ring-of-cameras-is-solved-at-once", test_a_ring_of_cameras_is_solved_at_once);
+  return test_run ();
+}

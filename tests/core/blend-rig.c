@@ -1,0 +1,455 @@
+/* Warped cameras: where their pixels land, and how they meet. */
+#include "blend-support.h"
+#include "rig/rig.h"
+
+#include <math.h>
+
+#define PERIOD 64 /* pixels of a zigzag */
+
+typedef struct {
+  TestPicture *at[CLS_MAX_CAMERAS + 1];
+  guint count;
+} Inputs;
+
+static void
+inputs_clear (Inputs *inputs)
+{
+  for (guint i = 0; i < inputs->count; i++)
+    test_picture_free (inputs->at[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Inputs, inputs_clear)
+
+/* Flat pictures; every second is 40 codes brighter, and every third lies between. */
+static Inputs
+flat_inputs (guint count, const char *format, guint width, guint height)
+{
+  const ClsVideo video = test_video (format, width, height);
+  Inputs inputs = {.count = count};
+
+  for (guint i = 0; i < count; i++) {
+    const guint more = i % 3 == 2 ? 20 : i % 2 * 40;
+
+    inputs.at[i] = test_picture_new_flat (&video, 100 + more, 60 + more);
+  }
+  return inputs;
+}
+
+static ClsLayout *
+layout_of_homographies (
+    const Inputs *inputs, const char *const *homographies, guint width, guint height)
+{
+  ClsPlacement placements[CLS_MAX_CAMERAS];
+  ClsLayoutParams params = {.canvas = {width, height}};
+  g_autoptr (ClsRig) rig = NULL;
+  ClsLayout *layout = NULL;
+
+  for (guint i = 0; i < inputs->count; i++) {
+    placements[i] = (ClsPlacement){.input = i, .homography = homographies[i]};
+    params.streams[i] = (ClsSize){inputs->at[i]->video.width, inputs->at[i]->video.height};
+  }
+  TEST_OK (rig = cls_rig_new_from_placements (placements, inputs->count, &error));
+  TEST_OK (layout = cls_layout_new (rig, &params, &error));
+  return layout;
+}
+
+/* From 0 to PERIOD / 2 and back. */
+static double
+zigzag (double position)
+{
+  return fabs (remainder (position, PERIOD));
+}
+
+typedef struct {
+  guint bits;
+  gboolean rows;
+} Painter;
+
+/* Luma counts columns or rows, U counts columns and V rows, all at the sample's own place. */
+static guint
+paint_positions (guint component, guint x, guint y, gconstpointer data)
+{
+  const Painter *painter = data;
+  const double position = component == 1   ? 2.0 * x
+                          : component == 2 ? 2.0 * y + 0.5
+                          : painter->rows  ? y
+                                           : x;
+
+  return (guint) lrint ((20 + 6 * zigzag (position)) * (1 << (painter->bits - 8)));
+}
+
+/* The worst distance, in the finer of camera and canvas pixels, of a camera's samples from their
+ * places. */
+static double
+position_error (
+    const ClsLayout *layout, guint camera, const TestPicture *out, gboolean rows, guint *checked)
+{
+  double worst = 0;
+
+  for (guint c = 0; c < 3; c++) {
+    FOR_SAMPLES (out, c, x, y) {
+      const double left = c ? 2.0 * x : x, top = c ? 2.0 * y + 0.5 : y;
+      ClsMapped at[2], below;
+
+      if ((x + 3 * y) % 5)
+        continue;
+      cls_layout_map (layout, camera, left, top, 1, 2, at);
+      cls_layout_map (layout, camera, left, top + 1, 1, 1, &below);
+
+      const double scale = hypot (at[1].x - at[0].x, at[1].y - at[0].y) +
+                           hypot (below.x - at[0].x, below.y - at[0].y);
+      const double wanted = zigzag (c == 2 || (c == 0 && rows) ? at[0].y : at[0].x),
+                   blur = 2.5 + (c ? 1.5 : 0.75) * scale;
+
+      /* The zigzag's corners and the picture's edges are blurred. */
+      if (!(at[0].inside > blur) || wanted < blur || wanted > PERIOD / 2.0 - blur)
+        continue;
+
+      const double code =
+          test_picture_get (out, c, x, y) / (double) (1 << (out->video.format->bits - 8));
+
+      worst = MAX (worst, fabs ((code - 20) / 6 - wanted) / MAX (scale / 2, 1));
+      (*checked)++;
+    }
+  }
+  return worst;
+}
+
+/* Each input is shown alone, so nothing is blended. */
+static void
+check_positions (ClsLayout *layout, Inputs *inputs, ClsStorage storage, double limit)
+{
+  g_autoptr (TestBlend) blend = test_blend_new_rig (layout, inputs->at, STRAIGHT (1), storage);
+  const ClsCanvas *canvas = cls_layout_canvas (layout);
+  guint checked = 0;
+  double worst = 0;
+
+  for (guint camera = 0; camera < canvas->n_cameras; camera++) {
+    for (guint rows = 0; rows < 2; rows++) {
+      TestPicture *alone[CLS_MAX_CAMERAS] = {NULL}, *input = inputs->at[canvas->inputs[camera]];
+
+      test_picture_paint (
+          input, paint_positions, &(Painter){input->video.format->bits, (gboolean) rows});
+      alone[canvas->inputs[camera]] = input;
+
+      const double error = position_error (
+          layout, camera, test_blend_run (blend, alone, inputs->count), rows, &checked);
+
+      worst = MAX (worst, error);
+    }
+  }
+  g_test_message ("%u samples, at most %.3f px off", checked, worst);
+  g_assert_cmpuint (checked, >, 20);
+  g_assert_cmpfloat (worst, <, limit);
+}
+
+static void
+check_lenses (const char *format, ClsStorage storage, double limit)
+{
+  static const char *const rigs[] = {
+      "p f0 w%u h%u v100\ni w300 h220 f0 v60 y9 p-7 r33 a0.01 b-0.04 n\"0\"\n",
+      "p f2 w%u h%u v360\ni w300 h220 f2 v200 y170 p50 r10 n\"0\"\n",
+      "p f2 w%u h%u v360\ni w300 h150 f4 v360 y40 p70 r0 n\"0\"\n",
+      "p f4 w%u h%u v220\ni w300 h220 f3 v150 y-20 p5 r95 n\"0\"\n",
+  };
+
+  for (guint i = 0; i < (test_small () ? 1 : 2 * G_N_ELEMENTS (rigs)); i++) {
+    const guint width = test_small ()
+                            ? 50
+                            : 2 * (i < G_N_ELEMENTS (rigs) ? g_test_rand_int_range (200, 400)
+                                                           : g_test_rand_int_range (60, 90));
+    g_autofree char *text =
+        g_strdup_printf (rigs[i % G_N_ELEMENTS (rigs)], width, width / 2 + i % 2);
+    const guint side = test_small () ? 45 : 301;
+    g_auto (Inputs) inputs = flat_inputs (1, format, side, side * (i % 4 == 2 ? 150 : 220) / 300);
+    g_autoptr (ClsLayout) layout = test_layout (text, inputs.at);
+
+    check_positions (cls_layout_ref (layout), &inputs, storage, limit);
+  }
+}
+
+static void
+test_pixels_land_in_their_places (ClsStorage storage)
+{
+  check_lenses ("NV12", storage, 0.25);
+}
+
+static void
+test_pixels_land_in_their_places_in_other_formats (void)
+{
+  check_lenses ("I420", CLS_STORAGE_BUFFER, 0.25);
+  check_lenses ("P010_10LE", CLS_STORAGE_BUFFER, 0.15);
+}
+
+static void
+test_real_projects_land_in_their_places (void)
+{
+  static const struct {
+    const char *path;
+    guint width, height;
+  } projects[] = {{"pto/cemetery/hugin.pto", 239, 320}, {"pto/kayak/kayak.pto", 1024, 768},
+      {"pto/football/football.pto", 956, 536}, {"pto/stereopi/stereopi-template.pto", 640, 480},
+      {"pto/fisheye-4shot/template.pto", 684, 384}};
+
+  for (guint i = 0; i < G_N_ELEMENTS (projects) && !test_small (); i++) {
+    g_autofree char *path = test_data_path (projects[i].path);
+    g_autoptr (ClsRig) rig = NULL;
+    g_autoptr (ClsLayout) layout = NULL;
+    ClsLayoutParams params = {.canvas = {.width = 900}};
+
+    if (!path)
+      return;
+    TEST_OK (rig = cls_rig_load (path, &error));
+
+    g_auto (Inputs) inputs = flat_inputs (
+        g_bit_storage (cls_rig_inputs (rig)), "P010_10LE", projects[i].width, projects[i].height);
+
+    for (guint n = 0; n < inputs.count; n++)
+      params.streams[n] = (ClsSize){projects[i].width, projects[i].height};
+    TEST_OK (layout = cls_layout_new (rig, &params, &error));
+    check_positions (cls_layout_ref (layout), &inputs, CLS_STORAGE_BUFFER, 0.15);
+  }
+}
+
+/* No step between flat cameras, no fringe, and black exactly where no camera sees. */
+static void
+check_smooth (
+    ClsLayout *layout, Inputs *inputs, ClsSeamMode seam, ClsStorage storage, const char *name)
+{
+  g_autoptr (TestBlend) blend = test_blend_new_rig (
+      cls_layout_ref (layout), inputs->at, (ClsBlendParams){.seam = seam}, storage);
+  const ClsCanvas *canvas = cls_layout_canvas (layout);
+  const TestPicture *out = test_blend_run (blend, inputs->at, inputs->count);
+  g_autofree ClsMapped *row = g_new (ClsMapped, canvas->width);
+
+  test_picture_keep (out, name);
+  g_test_message ("%s: steps of %u and %u", name, test_picture_largest_step (out, 0, canvas->wraps),
+      test_picture_largest_step (out, 1, canvas->wraps));
+  for (guint c = 0; c < 3; c++)
+    g_assert_cmpuint (test_picture_largest_step (out, c, canvas->wraps), <=, 2);
+  for (guint y = 0; y < canvas->height; y += 3) {
+    g_autofree gboolean *seen = g_new0 (gboolean, canvas->width);
+
+    for (guint camera = 0; camera < canvas->n_cameras; camera++) {
+      cls_layout_map (layout, camera, 0, y, 1, canvas->width, row);
+      for (guint x = 0; x < canvas->width; x++)
+        seen[x] |= row[x].inside >= 0;
+    }
+    for (guint x = 0; x < canvas->width; x++)
+      g_assert_cmpfloat_with_epsilon (
+          test_picture_get (out, 0, x, y), seen[x] ? 120 : 16, seen[x] ? 21.5 : 0.5);
+  }
+}
+
+static void
+test_flat_rectangles_meet_without_a_step (ClsStorage storage)
+{
+  static const struct {
+    const char *name, *homographies[4];
+  } rigs[] = {
+      {"corners", {"1 0 10 0 1 10 0 0 1", "1 0 231 0 1 157 0 0 1"}},
+      {"sliver", {"1 0 0 0 1 0 0 0 1", "1 0 297 0 1 3 0 0 1"}},
+      {"wedge", {"1 0 0 0 1 60 0 0 1", "0.96 -0.28 310 0.28 0.96 20 0 0 1"}},
+      {"stacked", {"1 0 100 0 1 0 0 0 1", "1 0 90 0 1 190 0 0 1"}},
+      {"three", {"1 0 0 0 1 0 0 0 1", "1 0 250 0 1 10 0 0 1", "0.99 -0.1 140 0.1 0.99 170 0 0 1"}},
+      {"inset", {"1.9 0 0 0 1.8 0 0 0 1", "0.7 0 200 0 0.7 120 0 0 1"}},
+      {"four", {"1 0 0 0 1 0 0 0 1", "1 0 270 0 1 0 0 0 1", "1 0 0 0 1 200 0 0 1",
+                   "1 0 270 0 1 200 0 0 1"}},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rigs) && !test_small (); i++) {
+    g_auto (Inputs) inputs = flat_inputs (rigs[i].homographies[3]   ? 4
+                                          : rigs[i].homographies[2] ? 3
+                                                                    : 2,
+        "NV12", 300, 230);
+    g_autoptr (ClsLayout) layout = layout_of_homographies (&inputs, rigs[i].homographies, 601, 433);
+
+    check_smooth (layout, &inputs, CLS_SEAM_DYNAMIC, storage, rigs[i].name);
+    check_smooth (layout, &inputs, CLS_SEAM_STRAIGHT, storage, rigs[i].name);
+  }
+}
+
+static void
+test_flat_circles_meet_without_a_step (void)
+{
+  static const struct {
+    const char *name, *text;
+  } rigs[] = {
+      {"circles", "p f2 w700 h350 v360\ni w200 h200 f2 v120 y-50 n\"0\"\ni w200 h200 f2 v120 y50 "
+                  "p15 n\"1\"\n"},
+      {"at-the-wrap", "p f2 w746 h373 v360\ni w200 h200 f2 v195 y90 n\"0\"\ni w200 h200 f2 v195 "
+                      "y-93 p2 n\"1\"\n"},
+      {"tilted", "p f2 w802 h401 v360\ni w200 h200 f2 v195 y20 p40 n\"0\"\ni w200 h200 f2 v195 "
+                 "y200 p-40 n\"1\"\n"},
+      {"up-and-down",
+          "p f2 w650 h325 v360\ni w200 h200 f2 v200 p90 n\"0\"\ni w200 h200 f2 v200 p-90 n\"1\"\n"},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rigs) && !test_small (); i++) {
+    g_auto (Inputs) inputs = flat_inputs (2, "NV12", 200, 200);
+    g_autoptr (ClsLayout) layout = test_layout (rigs[i].text, inputs.at);
+
+    check_smooth (layout, &inputs, CLS_SEAM_DYNAMIC, CLS_STORAGE_BUFFER, rigs[i].name);
+  }
+}
+
+static void
+test_thirty_two_cameras_meet_without_a_step (void)
+{
+  g_autoptr (GString) text = g_string_new ("p f2 w1500 h750 v360\n");
+  g_auto (Inputs) inputs = flat_inputs (CLS_MAX_CAMERAS, "NV12", 160, 160);
+
+  for (gint i = 0; i < CLS_MAX_CAMERAS; i++)
+    g_string_append_printf (text, "i w160 h160 f0 v56 y%d p%d r%d n\"%d\"\n",
+        i % 8 * 45 + i / 8 * 11, i / 8 * 44 - 66, i % 5, i);
+
+  g_autoptr (ClsLayout) layout = test_layout (text->str, inputs.at);
+
+  if (!test_small ())
+    check_smooth (layout, &inputs, CLS_SEAM_DYNAMIC, CLS_STORAGE_BUFFER, "thirty-two");
+}
+
+static void
+check_split (const char *format, ClsStorage storage)
+{
+  const guint side = test_small () ? 36 : 130,
+              step = 2 * g_test_rand_int_range (4, (gint) side / 2);
+  const ClsVideo video = test_video (format, side + step, side + step);
+  g_autoptr (TestPicture) whole = test_picture_new_random (&video);
+  g_auto (Inputs) inputs = {.count = 4};
+  g_auto (GStrv) homographies = g_new0 (char *, 5);
+
+  for (guint i = 0; i < 4; i++) {
+    inputs.at[i] = test_picture_crop (whole, i % 2 * step, i / 2 * step, side, side);
+    homographies[i] = g_strdup_printf ("1 0 %u 0 1 %u 0 0 1", i % 2 * step, i / 2 * step);
+  }
+
+  g_autoptr (TestBlend) blend =
+      test_blend_new_rig (layout_of_homographies (&inputs, (const char *const *) homographies,
+                              video.width, video.height),
+          inputs.at, DEFAULTS, storage);
+
+  test_picture_assert_near (test_blend_run (blend, inputs.at, 4), whole, 0);
+}
+
+static void
+test_a_split_picture_comes_back (ClsStorage storage)
+{
+  for (guint round = 0; round < (test_small () ? 1 : 8); round++)
+    check_split ("NV12", storage);
+}
+
+static void
+test_a_split_picture_comes_back_in_other_formats (void)
+{
+  check_split ("BGRA", CLS_STORAGE_BUFFER);
+  check_split ("UYVY", CLS_STORAGE_BUFFER);
+}
+
+static guint
+stripes (guint component, guint x, guint y, gconstpointer data)
+{
+  return (x + y) % 2 ? 200 : 40;
+}
+
+static void
+test_a_small_canvas_does_not_alias (void)
+{
+  g_auto (Inputs) inputs =
+      flat_inputs (1, "NV12", test_small () ? 80 : 900, test_small () ? 60 : 700);
+
+  test_picture_paint (inputs.at[0], stripes, NULL);
+  for (guint shrink = test_small () ? 41 : 20; shrink < (test_small () ? 42 : 300);
+       shrink += shrink / 3 + 1) {
+    g_autofree char *homography = g_strdup_printf ("10 0 0 0 10 0 0 0 %u", shrink);
+    const guint width = inputs.at[0]->video.width * 10 / shrink,
+                height = inputs.at[0]->video.height * 10 / shrink;
+    g_autoptr (TestBlend) blend = test_blend_new_rig (
+        layout_of_homographies (&inputs, (const char *[]){homography}, width, height), inputs.at,
+        STRAIGHT (0), CLS_STORAGE_BUFFER);
+    const TestPicture *out = test_blend_run (blend, inputs.at, 1);
+
+    /* One sample for each pixel would swing by 80 codes. */
+    FOR_SAMPLES (out, 0, x, y)
+      if (x > 1 && y > 1 && x + 2 < width && y + 2 < height)
+        g_assert_cmpfloat_with_epsilon (test_picture_get (out, 0, x, y), 120, 10);
+  }
+}
+
+static void
+test_neighbours_fill_in_for_a_missing_camera (void)
+{
+  static const char *const homographies[] = {
+      "1 0 0 0 1 0 0 0 1", "1 0 20 0 1 0 0 0 1", "1 0 44 0 1 0 0 0 1"};
+  g_auto (Inputs) inputs = flat_inputs (3, "NV12", 40, 18);
+  g_autoptr (TestBlend) blend =
+      test_blend_new_rig (layout_of_homographies (&inputs, homographies, 84, 18), inputs.at,
+          STRAIGHT (1), CLS_STORAGE_BUFFER);
+
+  for (guint present = 8; present-- > 0;) {
+    TestPicture *in[3];
+
+    for (guint i = 0; i < 3; i++)
+      in[i] = present >> i & 1 ? inputs.at[i] : NULL;
+
+    const TestPicture *out = test_blend_run (blend, in, 3);
+
+    FOR_SAMPLES (out, 0, x, y) {
+      const guint code = test_picture_get (out, 0, x, y);
+      const gboolean sees[3] = {in[0] && x < 40, in[1] && x >= 20 && x < 60, in[2] && x >= 44};
+
+      g_assert_true (code == 16    ? !sees[0] && !sees[1] && !sees[2]
+                     : code == 100 ? sees[0]
+                     : code == 140 ? sees[1]
+                                   : code == 120 && sees[2]);
+    }
+  }
+}
+
+static void
+test_vignetting_is_undone (void)
+{
+  static const char text[] =
+      "p f0 w480 h360 v50\ni w480 h360 f0 v50 Vm5 Va1 Vb-0.5 Vc0 Vd0 n\"0\"\n";
+  g_auto (Inputs) inputs = flat_inputs (1, "GRAY8", 480, 360);
+  g_autoptr (ClsLayout) layout = test_layout (text, inputs.at);
+  float factors[3];
+
+  if (test_small ())
+    return;
+  FOR_SAMPLES (inputs.at[0], 0, x, y) {
+    g_assert_true (cls_layout_photometry (layout, 0, x, y, factors));
+    test_picture_set (inputs.at[0], 0, x, y, lrintf (120 / factors[1]));
+  }
+  g_assert_cmpuint (test_picture_get (inputs.at[0], 0, 0, 0), <, 100);
+
+  g_autoptr (TestBlend) blend =
+      test_blend_new_rig (cls_layout_ref (layout), inputs.at, DEFAULTS, CLS_STORAGE_BUFFER);
+  const TestPicture *out = test_blend_run (blend, inputs.at, 1);
+
+  FOR_SAMPLES (out, 0, x, y)
+    g_assert_cmpfloat_with_epsilon (test_picture_get (out, 0, x, y), 120, 2.5);
+}
+
+int
+main (int argc, char **argv)
+{
+  test_init (&argc, &argv);
+  test_add_storages ("/rig/pixels-land-in-their-places", test_pixels_land_in_their_places);
+  g_test_add_func ("/rig/pixels-land-in-their-places-in-other-formats",
+      test_pixels_land_in_their_places_in_other_formats);
+  g_test_add_func (
+      "/rig/real-projects-land-in-their-places", test_real_projects_land_in_their_places);
+  test_add_storages (
+      "/rig/flat-rectangles-meet-without-a-step", test_flat_rectangles_meet_without_a_step);
+  g_test_add_func ("/rig/flat-circles-meet-without-a-step", test_flat_circles_meet_without_a_step);
+  g_test_add_func (
+      "/rig/thirty-two-cameras-meet-without-a-step", test_thirty_two_cameras_meet_without_a_step);
+  test_add_storages ("/rig/a-split-picture-comes-back", test_a_split_picture_comes_back);
+  g_test_add_func ("/rig/a-split-picture-comes-back-in-other-formats",
+      test_a_split_picture_comes_back_in_other_formats);
+  g_test_add_func ("/rig/a-small-canvas-does-not-alias", test_a_small_canvas_does_not_alias);
+  g_test_add_func (
+      "/rig/neighbours-fill-in-for-a-missing-camera", test_neighbours_fill_in_for_a_missing_camera);
+  g_test_add_func ("/rig/vignetting-is-undone", test_vignetting_is_undone);
+  return test_run ();
+}
