@@ -1,6 +1,6 @@
 """The layout of a project against Hugin's own nona and pano_trafo.
 
-CLS_TEST_THOROUGH=1 renders the published projects at their full size, and generates more.
+CLS_TEST_THOROUGH=1 also has nona render the large published projects, and generates more.
 """
 
 import os
@@ -67,6 +67,13 @@ def output_crop(text: str) -> tuple[int, int]:
     return (int(found[1]), int(found[3])) if found else (0, 0)
 
 
+def small_output(text: str) -> str:
+    """The same project on an uncropped canvas that nona renders quickly."""
+    def shrink(line: re.Match[str]) -> str:
+        return re.sub(r" [whS]\d\S*", "", line[0]).replace("p ", "p w600 h300 ", 1)
+    return re.sub(r"^p .*", shrink, text, flags=re.M)
+
+
 def picture_sizes(text: str) -> list[tuple[int, int]]:
     found = re.findall(r"^(?:i w|#-imgfile )(\d+) h?(\d+)", text, re.M)
     return [(int(width), int(height)) for width, height in found]
@@ -86,7 +93,7 @@ class Hugin(unittest.TestCase):
     def tearDown(self) -> None:
         print(f"{self.id()}: at most {self.worst:.4f} px off")
 
-    def render(self, text: str, pictures: Iterable[Array], step: int = 1) -> list[Array]:
+    def render(self, text: str, pictures: Iterable[Array]) -> list[Array]:
         """nona's remapped pictures, as RGBA within the output's crop."""
         names: list[Path] = []
         for picture in pictures:
@@ -102,7 +109,7 @@ class Hugin(unittest.TestCase):
             layer = cv2.imread(str(path), cv2.IMREAD_UNCHANGED) if path.exists() else None
             path.unlink(missing_ok=True)
             layers.append(np.zeros((1, 1, 4)) if layer is None else
-                          layer[::step, ::step, [2, 1, 0, 3]])
+                          layer[..., [2, 1, 0, 3]])
         return layers
 
     def check_distance(self, ours: Array, theirs: Array) -> None:
@@ -110,14 +117,14 @@ class Hugin(unittest.TestCase):
         self.worst = max(self.worst, distance)
         self.assertLess(distance, TOLERANCE)
 
-    def check_with_nona(self, text: str, step: int = 1) -> None:
+    def check_with_nona(self, text: str) -> None:
         """Has nona remap pictures that hold their own coordinates."""
         self.project.write_text(text)
         sizes = picture_sizes(text)
         unlit = re.sub(r" (E|Eev|Er|Eb|V[a-dxym]|R[a-e])[-=\d]\S*", "", text)
         layers = self.render(re.sub(r"^([io]) ", r"\1 Rt1 ", unlit, flags=re.M),
-                             map(coordinates, sizes), step)
-        mapped = probe(step, rig=self.project)
+                             map(coordinates, sizes))
+        mapped = probe(1, rig=self.project)
         compared = 0
         for i, (ours, theirs) in enumerate(zip(mapped, layers, strict=True)):
             with self.subTest(image=i, project=text[:3000]):
@@ -197,7 +204,7 @@ class Hugin(unittest.TestCase):
                 self.check_with_pano_trafo(path)
                 text = path.read_text()
                 if THOROUGH or sum(w * h for w, h in picture_sizes(text)) < 1e6:
-                    self.check_with_nona(text, step=5)
+                    self.check_with_nona(small_output(text))
 
 
 if __name__ == "__main__":
