@@ -13,10 +13,14 @@
 #define BYTES_PER_THREAD (2 << 20)
 /* More than these only share the same memory bandwidth. */
 #define MAX_THREADS 4
+/* Microseconds. A thread that copies less often than this keeps a camera's pace and has time, and
+ * more threads would only raise the load. */
+#define LEISURE 15000
 
 typedef struct {
   const ClsVideo *video;
   const ClsHostFrame *from, *to;
+  gboolean is_large;
   guint bands;
   gint next_band;
   GMutex lock;
@@ -53,7 +57,7 @@ copy_band (Copy *copy)
     gssize run = from == bytes && to == bytes ? end - first : 1;
 
     for (gssize y = first; y < end; y += run) {
-      if (copy->bands > 1)
+      if (copy->is_large)
         stream_bytes (copy->to->data[p] + y * to, copy->from->data[p] + y * from, bytes * run);
       else
         memcpy (copy->to->data[p] + y * to, copy->from->data[p] + y * from, bytes * run);
@@ -83,10 +87,13 @@ void
 cls_host_frame_copy (const ClsVideo *video, const ClsHostFrame *from, const ClsHostFrame *to)
 {
   static GOnce helpers = G_ONCE_INIT;
+  static _Thread_local gint64 last_end;
   Copy copy = {.video = video, .from = from, .to = to};
   gsize bytes = (gsize) cls_video_row_bytes (video, 0) * video->height;
-  guint threads = MIN (g_get_num_processors (), MAX_THREADS);
+  gboolean has_time = last_end && g_get_monotonic_time () - last_end > LEISURE;
+  guint threads = has_time ? 1 : MIN (g_get_num_processors (), MAX_THREADS);
 
+  copy.is_large = bytes >= BYTES_PER_THREAD;
   copy.bands = CLAMP (bytes / BYTES_PER_THREAD + 1, 1, threads);
   copy.helpers = copy.bands - 1;
   g_mutex_init (&copy.lock);
@@ -101,6 +108,7 @@ cls_host_frame_copy (const ClsVideo *video, const ClsHostFrame *from, const ClsH
   g_mutex_unlock (&copy.lock);
   g_cond_clear (&copy.done);
   g_mutex_clear (&copy.lock);
+  last_end = g_get_monotonic_time ();
 }
 
 static void

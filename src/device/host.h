@@ -9,7 +9,8 @@ typedef struct {
   gssize stride[CLS_MAX_PLANES];
 } ClsHostFrame;
 
-/* Copies the picture's own bytes, on several threads if it is large. Strides may be negative. */
+/* Copies the picture's own bytes, on several threads if that is worth it. Strides may be negative.
+ */
 void cls_host_frame_copy (const ClsVideo *video, const ClsHostFrame *from, const ClsHostFrame *to);
 
 /* Host memory that the device reaches fastest: pinned on a GPU, as long as the driver has some. */
