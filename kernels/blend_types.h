@@ -20,6 +20,7 @@ typedef struct __attribute__ ((aligned (16))) {
 #define CLS_MERGE_B 2
 #define CLS_MERGE_EDGES 4     /* some of it is not seen by a picture that it names */
 #define CLS_MERGE_CORRECTED 8 /* the pyramid reaches it */
+#define CLS_MERGE_AGAIN 16    /* a later join merges it too */
 
 /* The blocks that a GPU's work-item takes where one picture is only copied. */
 #ifndef CLS_COPY_BLOCKS

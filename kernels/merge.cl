@@ -50,16 +50,48 @@ find_correction (
   return c;
 }
 
-INLINE vcode
-add_rounded (vcode v, vfloat change)
+/* With CHAINED, what rounding leaves of a block's correction is kept for the next join, in 1 / 128
+ * codes, so that a pixel is rounded only once. The last join leaves zeros for the next frame. */
+typedef struct {
+  CAT (char, VEC) run[RUNS];
+} Rest;
+
+#define RESTS __global Rest *rests, int2 size
+#define PASS_RESTS rests, size
+
+/* The block's rest is picture A's, whose share is @of_a. */
+INLINE Block
+add_correction (Block block, Correction change, Correction of_a, RESTS, int kind, int x, int y)
 {
-  return within (v + TO_CODE (nearest (change)), (vcode) 0, (vcode) MAX_CODE);
+  rests += y / 2 * ((size.x + BLOCK_WIDTH - 1) / BLOCK_WIDTH) + x / BLOCK_WIDTH;
+  FOR_RUNS (r) {
+    if (CHAINED)
+      change.run[r] += TO_FLOAT (rests->run[r]) * of_a.run[r] * (1.0f / 128);
+
+    const vint whole = nearest (change.run[r]);
+
+    if (CHAINED)
+      rests->run[r] = CONVERT (char, VEC,
+          nearest ((change.run[r] - TO_FLOAT (whole)) * (kind & CLS_MERGE_AGAIN ? 128.0f : 0.0f)));
+    block.run[r] = within (block.run[r] + TO_CODE (whole), (vcode) 0, (vcode) MAX_CODE);
+  }
+  return block;
+}
+
+INLINE Correction
+evenly (float value)
+{
+  Correction c;
+
+  FOR_RUNS (r)
+    c.run[r] = value;
+  return c;
 }
 
 /* Any tiles: the seam, the feather or a picture's edge may run through them. */
 INLINE void
-mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME (out), int2 size,
-    ClsJob job)
+mix_part (
+    PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME (out), RESTS, ClsJob job)
 {
   const int named = job.kind & (CLS_MERGE_A | CLS_MERGE_B);
 
@@ -78,7 +110,7 @@ mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME 
                                           (side.b.x | side.b.y ? CLS_MERGE_B : 0));
     const bool second = shown == CLS_MERGE_B, corrected = job.kind & CLS_MERGE_CORRECTED;
     Block out = black_block ();
-    Correction change = {0};
+    Correction change = evenly (0), of_a = evenly (!second);
 
     if (shown)
       out = with_gains (load_either (PASS_PICTURES, second, x, y, false), gains, second);
@@ -86,7 +118,7 @@ mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME 
       change = find_correction (levels, step, join.window, second, x, y);
     if (shown == (CLS_MERGE_A | CLS_MERGE_B)) {
       const Block b = LOAD_PICTURE (b, x, y);
-      Correction for_b = {0};
+      Correction for_b = evenly (0);
 
       if (corrected)
         for_b = find_correction (levels, step, join.window, true, x, y);
@@ -97,10 +129,10 @@ mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME 
         change.run[r] = for_b.run[r] + share.mask * (TO_FLOAT (out.run[r] - b.run[r]) +
                                                         change.run[r] - for_b.run[r]);
         out.run[r] = b.run[r];
+        of_a.run[r] = share.mask;
       }
     }
-    FOR_RUNS (r)
-      out.run[r] = add_rounded (out.run[r], change.run[r]);
+    out = add_correction (out, change, of_a, PASS_RESTS, job.kind, x, y);
     if (!owner)
       FOR_RUNS (r)
         out.run[r] = lanes_set (side.a | side.b, r) ? out.run[r] : black_run (r);
@@ -113,7 +145,7 @@ mix_part (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME 
 /* Whole tiles of one picture, which lie in the window if they are @corrected. */
 INLINE void
 sole_part (PICTURES, bool second, bool gained, bool corrected,
-    __global const float *restrict levels, ClsStep step, ClsRect window, DST_FRAME (out),
+    __global const float *restrict levels, ClsStep step, ClsRect window, DST_FRAME (out), RESTS,
     ClsJob job)
 {
   const Gain gain = load_gain (gains + second);
@@ -123,30 +155,28 @@ sole_part (PICTURES, bool second, bool gained, bool corrected,
 
     if (gained)
       block = apply_gain (block, gain);
-    if (corrected) {
-      const Correction c = expand_correction (levels, step, second, x - window.x0, y - window.y0);
-
-      FOR_RUNS (r)
-        block.run[r] = add_rounded (block.run[r], c.run[r]);
-    }
+    if (corrected)
+      block = add_correction (block,
+          expand_correction (levels, step, second, x - window.x0, y - window.y0), evenly (!second),
+          PASS_RESTS, job.kind, x, y);
     store_block_if (PASS_FRAME (out), 0, x, y, block, true);
   }
 }
 
 INLINE void
-merge_job (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME (out), int2 size,
-    ClsJob job)
+merge_job (
+    PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME (out), RESTS, ClsJob job)
 {
   while (job.width) {
     ClsJob part;
     const int owner = next_part (PASS_SEAM, place_a.seen, place_b.seen, 0, &job, &part);
     const bool second = owner == CLS_MERGE_B, gained = GAINS && gains[second].active;
 
-#define SOLE_PART(gained, corrected) \
-  sole_part (                        \
-      PASS_PICTURES, second, gained, corrected, levels, step, join.window, PASS_FRAME (out), part)
+#define SOLE_PART(gained, corrected)                                              \
+  sole_part (PASS_PICTURES, second, gained, corrected, levels, step, join.window, \
+      PASS_FRAME (out), PASS_RESTS, part)
     if (!owner)
-      mix_part (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), size, part);
+      mix_part (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), PASS_RESTS, part);
     else if (job.kind & CLS_MERGE_CORRECTED)
       SOLE_PART (gained, true);
     else if (gained)
@@ -159,13 +189,13 @@ merge_job (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME
 #else
 
 INLINE void
-merge_job (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME (out), int2 size,
-    ClsJob job)
+merge_job (
+    PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME (out), RESTS, ClsJob job)
 {
   const bool second = job.kind == CLS_MERGE_B;
 
   if (RIG || (job.kind != CLS_MERGE_A && !second)) {
-    mix_part (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), size, job);
+    mix_part (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), PASS_RESTS, job);
     return;
   }
   /* Several loads are under way at once, or the copy would wait on the memory's latency. */
@@ -187,12 +217,12 @@ merge_job (PICTURES, SEAM, __global const float *levels, ClsStep step, DST_FRAME
 
 __kernel void
 merge (__global const ClsJob *restrict jobs, PICTURES, SEAM, __global const float *restrict levels,
-    ClsStep step, DST_FRAME (out), int2 size)
+    ClsStep step, DST_FRAME (out), RESTS)
 {
   const ClsJob job = jobs[get_group_id (0)];
 
   if (job.kind) {
-    merge_job (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), size, job);
+    merge_job (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), PASS_RESTS, job);
     return;
   }
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2)

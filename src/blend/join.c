@@ -5,7 +5,7 @@
 struct ClsJoin {
   const ClsContext *context;
   ClsJoinInfo info;
-  cl_mem path, bits, field;
+  cl_mem path, bits, field, rests;
   ClsSeam *seam;   /* NULL where it is straight */
   ClsBands *bands; /* NULL where nothing needs a difference */
   gboolean primed;
@@ -143,9 +143,11 @@ cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **err
   self->info.fade = context->params.feather ? 1.0F / (float) context->params.feather : 1e4F;
 
   if (!(share_mem (&self->bits, shape->bits, error) &&
-          share_mem (&self->field, shape->field, error) && plan_seam (self, shape, error) &&
+          share_mem (&self->field, shape->field, error) &&
+          share_mem (&self->rests, shape->rests, error) && plan_seam (self, shape, error) &&
           plan_bands (self, shape, error) && plan_view (self, error) &&
-          (self->merge = cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge", NULL, error)) &&
+          (self->merge = cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge",
+               self->rests ? "-DCHAINED=1" : "-DCHAINED=0", error)) &&
           plan_jobs (self, &self->merged, CLS_PROGRAM_MERGE, shape->merged, error)))
     g_clear_pointer (&self, cls_join_free);
   return self;
@@ -167,6 +169,7 @@ cls_join_free (ClsJoin *self)
   cls_mem_release (self->path);
   cls_mem_release (self->bits);
   cls_mem_release (self->field);
+  cls_mem_release (self->rests);
   g_free (self);
 }
 
@@ -210,7 +213,7 @@ cls_join_run (ClsJoin *self, const ClsPictures *pictures, ClsFrame *output, GErr
                         cls_bands_run (bands, error))) &&
          CLS_RUN_JOBS (context, self->merge, &self->merged, error, CLS_PICTURES (context, pictures),
              SEAM_ARGS (self), CLS_MEM (bands ? bands->levels : NULL), CLS_VALUE (step),
-             CLS_FRAME (output), CLS_SIZE (output->video));
+             CLS_FRAME (output), CLS_MEM (self->rests), CLS_SIZE (output->video));
 }
 
 gboolean

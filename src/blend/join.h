@@ -15,6 +15,8 @@ typedef struct {
   ClsTiles *merged;    /* of the canvas: 1 + the kind of its merge job */
   ClsSeamCells cells;  /* the seam is straight where their reach is 0 */
   cl_mem bits, field;  /* a rig's */
+  cl_mem rests; /* of a rig with several joins, which share and do not own it: a byte for each
+                   sample of the canvas */
 } ClsJoinShape;
 
 void cls_join_shape_clear (ClsJoinShape *shape);

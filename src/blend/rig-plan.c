@@ -27,6 +27,7 @@ typedef struct {
   ClsExposure *exposure;
   ClsFrame *aside; /* picture B */
   ClsFrame *spare; /* picture A, in image storage */
+  cl_mem rests;    /* of the rounding, where there are several joins */
   Group groups[CLS_MAX_CAMERAS];
   guint n_groups;
 } RigPlan;
@@ -40,6 +41,7 @@ clear_groups (RigPlan *self)
     self->groups[g] = (Group){0};
   }
   self->n_groups = 0;
+  g_clear_pointer (&self->rests, cls_mem_release);
 }
 
 /* Each camera goes into the first group that holds none of its neighbours. */
@@ -58,14 +60,33 @@ form_groups (RigPlan *self, guint32 present)
   }
 }
 
+/* @again has the tiles that a later join corrects before anything replaces them. */
+static void
+chain (ClsJoinShape *shape, const ClsTiles *fates, ClsTiles *again)
+{
+  CLS_FOR_TILES (again, column, row) {
+    guint8 *merged = &CLS_MARK (shape->merged, column, row),
+           *later = &CLS_MARK (again, column, row);
+
+    if (*merged && *later)
+      *merged += CLS_MERGE_AGAIN;
+    if (*merged || CLS_MARK (fates, column, row) == CLS_FATE_REPLACED)
+      *later = *merged && (*merged - 1) & CLS_MERGE_CORRECTED;
+  }
+}
+
 static gboolean
-plan_join (RigPlan *self, Group *group, ClsField *field, ClsTiles **fates, GError **error)
+plan_join (
+    RigPlan *self, Group *group, ClsField *field, ClsTiles *again, ClsTiles **fates, GError **error)
 {
   const ClsContext *context = self->context;
   const gsize corners = (gsize) (field->tiles->columns + 1) * (field->tiles->rows + 1);
   g_auto (ClsJoinShape) shape = {0};
 
-  *fates = cls_rig_join_shape (context, field, self->n_groups > 2, &shape);
+  *fates = cls_rig_join_shape (context, field, self->rests != NULL, &shape);
+  shape.rests = self->rests;
+  if (self->rests)
+    chain (&shape, *fates, again);
   if (!(shape.field = cls_device_alloc (
             context->device, corners * sizeof (cl_float2), field->corners, error)) ||
       !CLS_CALL (error, clRetainMemObject, group->bits))
@@ -78,7 +99,7 @@ plan_join (RigPlan *self, Group *group, ClsField *field, ClsTiles **fates, GErro
 /* Plans group @g, after all later ones. @needed has the tiles that must hold its result when it is
  * done, and gets those that must hold the earlier groups'. */
 static gboolean
-plan_group (RigPlan *self, guint g, ClsTiles *needed, GError **error)
+plan_group (RigPlan *self, guint g, ClsTiles *needed, ClsTiles *again, GError **error)
 {
   Group *group = &self->groups[g];
   guint32 sides[2] = {0, group->cameras};
@@ -94,7 +115,7 @@ plan_group (RigPlan *self, guint g, ClsTiles *needed, GError **error)
   group->bits_start = (gint) field->bits_plane;
   if (!(group->bits = cls_device_alloc (
             self->context->device, 2 * field->bits_plane * sizeof (guint16), field->bits, error)) ||
-      (g > 0 && !plan_join (self, group, field, &fates, error)))
+      (g > 0 && !plan_join (self, group, field, again, &fates, error)))
     return FALSE;
 
   CLS_FOR_TILES (needed, column, row) {
@@ -145,10 +166,19 @@ show (ClsPlan *plan, guint32 present, GError **error)
   if (self->n_groups == 0)
     return plan_darkness (self, needed, error);
 
+  g_autoptr (ClsTiles) again = cls_tiles_new (needed->width, needed->height);
+  /* Two samples a pixel are enough for any YUV format. */
+  const gsize samples = (gsize) needed->columns * needed->rows * CLS_TILE * CLS_TILE *
+                        MAX (cls_context_channels (self->context), 2);
+
+  if (self->n_groups > 2 &&
+      !(self->rests = cls_device_alloc (self->context->device, samples, NULL, error)))
+    return FALSE;
+
   /* What is still needed when the first group is planned is seen by no camera. */
   cls_tiles_mark (needed, (ClsRect){0, 0, needed->width, needed->height}, 1 + CLS_WARP_BLACK);
   for (guint g = self->n_groups; g-- > 0;)
-    if (!plan_group (self, g, needed, error))
+    if (!plan_group (self, g, needed, again, error))
       return FALSE;
   return TRUE;
 }
