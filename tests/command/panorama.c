@@ -167,7 +167,7 @@ static void
 test_parts_meet_without_a_jump (void)
 {
   const char *scene = FFMPEG " -f lavfi -i color=s=64x48:r=20:d=3 -f lavfi -i sine=d=3:r=48000 -vf";
-  run ("%s geq=140:128:128 '{1} steady.mp4'; %s 'geq=140-40*gte(T\\,0.9):128:128' dims.mp4", scene,
+  run ("%s geq=140:128:128 '{1} steady.mp4'; %s 'geq=140-40*gte(T\\,0.99):128:128' dims.mp4", scene,
       scene);
   run ("cameras=('{1} steady.mp4' dims.mp4 --offset 1=0);"
        "clstitch \"${cameras[@]}\" --rig pair.pto --size 480x160 -o one.mov;"
