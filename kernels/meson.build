@@ -13,6 +13,8 @@ kernel_files = files(
   'disparity_prefilter.cl',
   'gain.h',
   'gains.cl',
+  'gaussian.h',
+  'halve-twice.cl',
   'lanes.h',
   'level.h',
   'merge.cl',

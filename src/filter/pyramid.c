@@ -5,11 +5,17 @@
 
 #include <math.h>
 
+/* With their margins, the tiles of halve-twice.cl give each of 512 work-items one block. */
+#define TILE_BLOCKS 30
+#define TILE_ROWS 12
+#define TILE_GROUP 512
+
 struct ClsPyramid {
   ClsDevice *device;
   guint last; /* the smallest level that is wanted */
   guint lanes, border_value;
   ClsKernel *blur, *resize;              /* at half scale, the blur also decimates */
+  ClsKernel *halve_twice;                /* a GPU's, for as long as two levels are left */
   ClsFrame *blurred;                     /* between the two; each level uses its top left corner */
   ClsFrame *between[CLS_PYRAMID_LEVELS]; /* the levels that are not wanted */
 };
@@ -51,15 +57,32 @@ build_kernels (ClsPyramid *self, const ClsFormat *format, const ClsPyramidParams
   self->lanes = cls_launch_is_wide (self->device, storage) ? 16 : channels == 4 ? 4 : 8;
 
   g_autofree char *options =
-      g_strdup_printf ("-DLANES=%u -DBYTES=%u -DCHANNELS=%u -DCHROMA=%d -DBORDER=%d -DHALVE=%d",
-          self->lanes, format->bytes, channels, format->n_planes > 1, params->border, !orb);
-  ClsProgramParams program = {.file = "pyramid.cl", .options = options, .storage = storage};
+      g_strdup_printf ("-DLANES=%u -DBYTES=%u -DCHANNELS=%u -DCHROMA=%d "
+                       "-DBORDER=%d -DHALVE=%d -DTILE_BLOCKS=%d -DTILE_ROWS=%d",
+          self->lanes, format->bytes, channels, format->n_planes > 1, params->border, !orb,
+          TILE_BLOCKS, TILE_ROWS);
+  ClsProgramParams once = {.file = "pyramid.cl", .options = options, .storage = storage};
+  ClsProgramParams twice = {.file = "halve-twice.cl", .options = options, .storage = storage};
+  gboolean in_pairs = !orb && !self->device->is_cpu;
+  const struct {
+    gboolean needed;
+    ClsKernel **kernel;
+    const ClsProgramParams *program;
+    const char *name;
+  } kernels[] = {
+      {in_pairs ? self->last % 2 : self->last > 0, &self->blur, &once, "blur"},
+      {orb && self->last > 0, &self->resize, &once, "resize"},
+      {in_pairs && self->last > 1, &self->halve_twice, &twice, "halve_twice"},
+  };
 
-  self->blur = cls_kernel_new (self->device, &program, "blur", error);
-  if (!self->blur || !orb)
-    return self->blur != NULL;
-  self->resize = cls_kernel_new (self->device, &program, "resize", error);
-  return self->resize != NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (kernels); i++) {
+    if (!kernels[i].needed)
+      continue;
+    *kernels[i].kernel = cls_kernel_new (self->device, kernels[i].program, kernels[i].name, error);
+    if (!*kernels[i].kernel)
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
@@ -110,21 +133,31 @@ cls_pyramid_free (ClsPyramid *self)
   g_clear_pointer (&self->blurred, cls_frame_free);
   g_clear_pointer (&self->blur, cls_kernel_free);
   g_clear_pointer (&self->resize, cls_kernel_free);
+  g_clear_pointer (&self->halve_twice, cls_kernel_free);
   cls_device_unref (self->device);
   g_free (self);
 }
 
-/* Both kernels take the same arguments, and treat chroma as further rows under the luma.
+/* The first plane and the last, which may be the same. */
+#define PLANES(frame) \
+  CLS_PLANE (&(frame)->planes[0]), CLS_PLANE (&(frame)->planes[(frame)->video.format->n_planes - 1])
+
+static cl_int2
+size_of (const ClsFrame *frame)
+{
+  return (cl_int2){{(cl_int) frame->video.width, (cl_int) frame->video.height}};
+}
+
+/* Blur and resize take the same arguments, and treat chroma as further rows under the luma.
  * A work-item of a GPU writes @step_x pixels. */
 static gboolean
 launch (ClsPyramid *self, ClsKernel *kernel, guint step_x, const ClsFrame *from, ClsFrame *to,
     GError **error)
 {
-  guint chroma = from->video.format->n_planes - 1;
+  gboolean chroma = from->video.format->n_planes > 1;
   guint rows = to->video.height + (chroma ? cls_video_rows (&to->video, 1) : 0);
   ClsLaunch work = cls_launch_rows (self->device, cls_divide_up (to->video.width, step_x), rows);
-  cl_int2 from_size = {{(cl_int) from->video.width, (cl_int) from->video.height}};
-  cl_int2 to_size = {{(cl_int) to->video.width, (cl_int) to->video.height}};
+  cl_int2 from_size = size_of (from), to_size = size_of (to);
   cl_ulong4 steps;
 
   for (guint i = 0; i < 4; i++) {
@@ -134,10 +167,8 @@ launch (ClsPyramid *self, ClsKernel *kernel, guint step_x, const ClsFrame *from,
                  cls_divide_up (to_size.s[i % 2], share);
   }
 
-  return CLS_RUN (kernel, &work.range, error, CLS_PLANE (&from->planes[0]),
-      CLS_PLANE (&from->planes[chroma]), CLS_PLANE (&to->planes[0]),
-      CLS_PLANE (&to->planes[chroma]), CLS_VALUE (from_size), CLS_VALUE (to_size),
-      CLS_VALUE (steps), CLS_INT (self->border_value), CLS_INT (work.band));
+  return CLS_RUN (kernel, &work.range, error, PLANES (from), PLANES (to), CLS_VALUE (from_size),
+      CLS_VALUE (to_size), CLS_VALUE (steps), CLS_INT (self->border_value), CLS_INT (work.band));
 }
 
 static gboolean
@@ -153,17 +184,37 @@ reduce (ClsPyramid *self, const ClsFrame *from, ClsFrame *to, GError **error)
          launch (self, self->resize, self->lanes, &corner, to, error);
 }
 
+/* From frames[0] to the next two. */
+static gboolean
+reduce_twice (ClsPyramid *self, ClsFrame *const *frames, GError **error)
+{
+  const ClsVideo *middle = &frames[1]->video;
+  guint chroma = middle->format->n_planes - 1;
+  guint tiles_down = cls_divide_up (middle->height, TILE_ROWS) +
+                     chroma * cls_divide_up (cls_video_rows (middle, chroma), TILE_ROWS);
+  gsize group = MIN (TILE_GROUP, cls_kernel_max_group (self->halve_twice));
+  ClsRange range = {
+      {group, cls_divide_up (middle->width, TILE_BLOCKS * self->lanes), tiles_down}, {group}};
+  cl_int2 size = size_of (frames[0]);
+
+  return CLS_RUN (self->halve_twice, &range, error, PLANES (frames[0]), PLANES (frames[1]),
+      PLANES (frames[2]), CLS_VALUE (size), CLS_INT (self->border_value));
+}
+
 gboolean
 cls_pyramid_run (ClsPyramid *self, ClsFrame *const *levels, GError **error)
 {
-  const ClsFrame *from = levels[0];
+  ClsFrame *frames[CLS_PYRAMID_LEVELS];
+  guint level = 0;
 
-  for (guint level = 1; level <= self->last; level++) {
-    ClsFrame *to = self->between[level] ? self->between[level] : levels[level];
+  for (guint i = 0; i <= self->last; i++)
+    frames[i] = self->between[i] ? self->between[i] : levels[i];
 
-    if (!reduce (self, from, to, error))
+  for (; self->halve_twice && level + 2 <= self->last; level += 2)
+    if (!reduce_twice (self, frames + level, error))
       return FALSE;
-    from = to;
-  }
+  for (; level < self->last; level++)
+    if (!reduce (self, frames[level], frames[level + 1], error))
+      return FALSE;
   return TRUE;
 }

@@ -61,8 +61,8 @@ check (const char *format, ClsPyramidScale scale, ClsBorder border, ClsStorage s
   check_size (format, 99, 3, params);
   check_size (format, 2, 1, params);
   for (guint round = 0; round < (test_small () ? 0 : 12); round++)
-    check_size (format, round < 3 ? 32 << round : g_test_rand_int_range (1, 200),
-        g_test_rand_int_range (1, round ? 12 : 90), params);
+    check_size (format, round < 3 ? 32 << round : g_test_rand_int_range (1, round % 2 ? 200 : 1100),
+        g_test_rand_int_range (1, round % 4 ? 12 : 90), params);
 }
 
 static const char *const formats[] = {"NV12", "GRAY16_LE", "RGBA", "GRAY8"};
