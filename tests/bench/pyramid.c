@@ -55,10 +55,11 @@ time_element (const PyramidJob *job)
   g_string_printf (text, "in0. ! clpyramid name=p scale=%s border=%s border-value=%u",
       job->params.scale == CLS_PYRAMID_ORB ? "orb" : "half", borders[job->params.border],
       job->params.border_value);
+  /* The only sink that prerolls comes first, so that no branch needs a queue. */
+  g_string_append_printf (text, " p.src_%d ! out.", LAST);
   for (guint level = 1; level < LAST; level++)
     g_string_append_printf (text, " p.src_%u ! video/x-raw%s ! fakesink async=false", level,
         test_device ()->is_cpu ? "" : "(memory:CLMemory)");
-  g_string_append_printf (text, " p.src_%d ! out.", LAST);
 
   g_autoptr (TestPicture) last =
       bench_time_pipeline (&(BenchPipeline){.description = text->str, .inputs = {job->levels[0]}});

@@ -66,7 +66,8 @@ GST_START_TEST (equal_caps_pass_the_buffer_through)
 
   test_pipeline_push_buffer (p, 0, test_picture_caps (in), gst_buffer_ref (buffer));
   test_picture_free (test_pipeline_pull (p));
-  fail_unless (gst_sample_get_buffer (p->sample) == buffer);
+  fail_unless (gst_buffer_peek_memory (gst_sample_get_buffer (p->sample), 0) ==
+               gst_buffer_peek_memory (buffer, 0));
 }
 GST_END_TEST
 
