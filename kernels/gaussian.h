@@ -85,12 +85,42 @@ typedef struct {
   Sums even[4], odd[4];
 } Columns;
 
-INLINE Columns
-columns (SRC (p), Row r, int x, bool whole)
+/* Blurs a run of pairs of pixels downwards: sums[k] is for sample k of each pair. */
+#if CPU && !IMAGES && BYTES == 1
+
+/* Both bytes of a word are summed at once, and the low one's share is what the high one's leaves.
+ * Only the sums need to be deinterleaved. */
+INLINE void
+blur_down (SRC (p), Row r, int x, bool whole, Sums sums[8])
+{
+  ushort16 v[5][4], low[4], high[4];
+
+  UNROLLED (t, 5) {
+    int y = TAP_ROW (r, t);
+
+    load_words (PASS (p), x * r.channels, inside (y, r.from.y), (r.from.x - x) * r.channels, whole,
+        2 * r.channels, v[t]);
+    UNROLLED (k, 4)
+      if (is_constant (y, r.from.y))
+        v[t][k] = (ushort) (r.outside * 0x101);
+  }
+  UNROLLED (k, 4) {
+    high[k] = TAPS (v[0][k] >> 8, v[1][k] >> 8, v[2][k] >> 8, v[3][k] >> 8, v[4][k] >> 8);
+    low[k] = TAPS (v[0][k], v[1][k], v[2][k], v[3][k], v[4][k]) - (high[k] << 8);
+  }
+  deinterleave (low, r.channels);
+  deinterleave (high, r.channels);
+  UNROLLED (k, 8)
+    sums[k] = k & 1 ? high[k / 2] : low[k / 2];
+}
+
+#else
+
+INLINE void
+blur_down (SRC (p), Row r, int x, bool whole, Sums sums[8])
 {
   int n = 2 * r.channels, size = r.channels * BYTES;
   Sums v[8][5];
-  Columns result;
 
   UNROLLED (t, 5) {
     int y = TAP_ROW (r, t);
@@ -102,13 +132,26 @@ columns (SRC (p), Row r, int x, bool whole)
       if (k < n)
         v[k][t] = is_constant (y, r.from.y) ? (Sums) r.outside : WIDEN (samples[k]);
   }
+  UNROLLED (k, 8)
+    if (k < n)
+      sums[k] = TAPS (v[k][0], v[k][1], v[k][2], v[k][3], v[k][4]);
+}
 
+#endif
+
+INLINE Columns
+columns (SRC (p), Row r, int x, bool whole)
+{
+  Sums all[8];
+  Columns result;
+
+  blur_down (PASS (p), r, x, whole, all);
   UNROLLED (k, 8) {
-    if (k >= n)
+    if (k >= 2 * r.channels)
       continue;
 
     int c = k % r.channels, odd = k / r.channels;
-    Sums sums = TAPS (v[k][0], v[k][1], v[k][2], v[k][3], v[k][4]);
+    Sums sums = all[k];
 
     if (!whole) {
       Sums index = WIDEN (LANE_INDEX * (Lanes) 2 + (Lanes) odd), end = (Sums) (r.from.x - x);

@@ -24,7 +24,6 @@ typedef ushort16 Lanes;
 
 ACCESS (uchar16)
 ACCESS (ushort16)
-ACCESS (uint16)
 
 typedef union {
   ushort16 words[4];
@@ -32,19 +31,27 @@ typedef union {
   uchar at[128];
 } Bytes;
 
-/* A copy of these at each use would double the time that a program takes to build. */
+/* In steps of 8 bytes, of which the last may overlap the one before. */
+#define COPY(to_space, to, from_space, from, count)                \
+  if (count < 8)                                                   \
+    for (int i = 0; i < count; i++)                                \
+      (to)[i] = (from)[i];                                         \
+  else                                                             \
+    for (int i = 0; i < count; i += 8)                             \
+    ((to_space uint2_in_row *) ((to) + LEAST (i, count - 8)))->v = \
+        ((from_space const uint2_in_row *) ((from) + LEAST (i, count - 8)))->v
+
+/* These two at each use would double the time that a program takes to build. */
 static __attribute__ ((noinline)) void
 read_part (Bytes *to, __global const uchar *restrict from, int count)
 {
-  for (int i = 0; i < count; i++)
-    to->at[i] = from[i];
+  COPY (__private, to->at, __global, from, count);
 }
 
 static __attribute__ ((noinline)) void
 write_part (__global uchar *restrict to, const Bytes *from, int count)
 {
-  for (int i = 0; i < count; i++)
-    to[i] = from->at[i];
+  COPY (__global, to, __private, from->at, count);
 }
 
 /* mul_hi(), which CPU drivers compute lane by lane. Compilers do not always find the instruction.
@@ -125,24 +132,30 @@ interleave (ushort16 *w, int n)
   }
 }
 
+/* A run as it lies in memory, at @size bytes a group. Single bytes are widened. */
+INLINE void
+load_words (SRC (p), int x, int y, int room, bool whole, int size, ushort16 words[4])
+{
+  Bytes part = {{0}};
+
+  if (!whole)
+    read_part (&part, ADDRESS (p, x, y), LEAST (room, 16 * size));
+  if (size == 1)
+    words[0] = AS_LANES (whole ? READ (uchar16, p, x, y) : part.narrow);
+  UNROLLED (k, 4)
+    if (2 * k + 1 < size)
+      words[k] = whole ? READ (ushort16, p, x + 32 * k, y) : part.words[k];
+}
+
 INLINE void
 unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *samples)
 {
   int size = n * bytes;
   ushort16 words[4];
-  Bytes part = {{0}};
 
-  if (!whole)
-    read_part (&part, ADDRESS (p, x, y), LEAST (room, 16 * size));
-
-  if (size == 1) {
-    samples[0] = LANES_AS (ushort, whole ? READ (uchar16, p, x, y) : part.narrow);
-    return;
-  }
-  UNROLLED (k, 4)
-    if (2 * k < size)
-      words[k] = whole ? READ (ushort16, p, x + 32 * k, y) : part.words[k];
-  deinterleave (words, size / 2);
+  load_words (PASS (p), x, y, room, whole, size, words);
+  if (size > 2)
+    deinterleave (words, size / 2);
   UNROLLED (k, 8)
     if (k < n)
       samples[k] = bytes == 2 ? words[k] : k & 1 ? words[k / 2] >> 8 : words[k / 2] & (Lanes) 255;

@@ -39,7 +39,10 @@ blur_row (SRC (p), DST (q), Row r)
 typedef GLUE (uint, LANES) Pixels;
 typedef GLUE (float, LANES) Floats;
 
-/* Of a position in the source, whose low 32 bits these are. */
+/* Where the centre of a pixel of the target lies in the source, with 32 bits of fraction. */
+#define POSITION(r, column) ((ulong2) (column, (r).y) * (r).step + ((r).step - (1UL << 32)) / 2)
+
+/* Of a position whose low 32 bits these are. */
 #define FRACTION(as, bits) (as ((bits) >> 9 | 0x3f800000) - 1)
 
 INLINE Floats
@@ -48,78 +51,96 @@ channel_of (Pixels pixels, int c)
   return GLUE (as_float, LANES) (CHANNEL (pixels, c) + 0x4b000000) - 0x1p23f;
 }
 
-/* The pixels of row y on both sides of LANES positions, the first of which is @at. */
-INLINE void
-gather (SRC (p), Row r, ulong at, int y, Pixels *left, Pixels *right)
+/* The pixels left and right of LANES positions, in two rows, and the positions' fractions. */
+typedef struct {
+  Pixels left[2], right[2], fractions;
+} Corners;
+
+INLINE Corners
+gather (SRC (p), Row r, ulong at, const int rows[2])
 {
-#if CPU && !IMAGES
-  /* At a step under 1.25, lane i wants pixel i of one of five runs that start side by side. */
-  int first = at >> 32, size = r.channels * BYTES;
+  Corners result = {.fractions = (uint) at + LANES_AS (uint, LANE_INDEX) * (uint) r.step.x};
 
-  if (r.step.x < 5UL << 30 && first + LANES + 5 <= r.from.x) {
-    Pixels index = LANES_AS (uint, LANE_INDEX), runs[6];
-    Pixels ahead = (index * ((uint) r.step.x >> 16) + ((uint) at >> 16) +
-                       ((index * ((uint) r.step.x & 0xffff) + ((uint) at & 0xffff)) >> 16)) >>
-                   16;
+  UNROLLED (t, 2) {
+    union {
+      Pixels all;
+      uint at[LANES];
+    } left, right;
 
-    UNROLLED (i, 6) {
-      int x = (first + i) * size;
+    UNROLLED (i, LANES) {
+      int x = (at + i * r.step.x) >> 32;
 
-      runs[i] = size == 4   ? READ (uint16, p, x, y)
-                : size == 2 ? LANES_AS (uint, READ (ushort16, p, x, y))
-                            : LANES_AS (uint, READ (uchar16, p, x, y));
+      left.at[i] = pixel_at (PASS (p), r.channels, LEAST (x, r.from.x - 1), rows[t]);
+      right.at[i] = pixel_at (PASS (p), r.channels, LEAST (x + 1, r.from.x - 1), rows[t]);
     }
-    *left = runs[0];
-    *right = runs[1];
-    UNROLLED (i, 4) {
-      *left = as_int16 (ahead) > i ? runs[i + 1] : *left;
-      *right = as_int16 (ahead) > i ? runs[i + 2] : *right;
-    }
-    return;
+    result.left[t] = left.all;
+    result.right[t] = right.all;
   }
-#endif
-  union {
-    Pixels all;
-    uint at[LANES];
-  } a, b;
-
-  UNROLLED (i, LANES) {
-    int x = (at + i * r.step.x) >> 32;
-
-    a.at[i] = pixel_at (PASS (p), r.channels, LEAST (x, r.from.x - 1), y);
-    b.at[i] = pixel_at (PASS (p), r.channels, LEAST (x + 1, r.from.x - 1), y);
-  }
-  *left = a.all;
-  *right = b.all;
+  return result;
 }
 
-INLINE void
-resize_block (SRC (p), DST (q), Row r, int x)
+#if CPU && !IMAGES && defined(__AVX2__)
+
+#define SHUFFLES(r, at) ((r).channels * BYTES == 1 && (int) ((at) >> 32) + 32 <= (r).from.x)
+
+typedef char Bytes32 __attribute__ ((vector_size (32)));
+
+/* Bytes @index of the 16 from x on. */
+INLINE uint8
+pick (SRC (p), int x, int y, uint8 index)
 {
-  ulong2 at = (ulong2) (x, r.y) * r.step + (r.step - (1UL << 32)) / 2;
-  int top = at.y >> 32, bottom = LEAST (top + 1, r.from.y - 1), size = r.channels * BYTES;
+  uint4 bytes = READ (uint4, p, x, y);
+
+  return as_uint8 (__builtin_ia32_pshufb256 (__builtin_astype ((uint8) (bytes, bytes), Bytes32),
+      __builtin_astype (index | 0x80808000, Bytes32)));
+}
+
+/* gather() for pixels of one byte, eight of which lie within 16 bytes. */
+INLINE Corners
+gather_bytes (SRC (p), Row r, ulong at, const int rows[2])
+{
+  ulong later = at + 8 * r.step.x;
+  uint8 along = (uint8) (0, 1, 2, 3, 4, 5, 6, 7) * (uint) (r.step.x >> 8);
+  uint16 place = (uint16) (along + ((uint) at >> 8), along + ((uint) later >> 8));
+  uint16 index = place >> 24;
+  Corners result = {.fractions = place << 8};
+
+  UNROLLED (t, 2) {
+    result.left[t] = (uint16) (pick (PASS (p), at >> 32, rows[t], index.lo),
+        pick (PASS (p), later >> 32, rows[t], index.hi));
+    result.right[t] = (uint16) (pick (PASS (p), at >> 32, rows[t], index.lo + 1),
+        pick (PASS (p), later >> 32, rows[t], index.hi + 1));
+  }
+  return result;
+}
+
+#else
+#define SHUFFLES(r, at) false
+#define gather_bytes gather
+#endif
+
+INLINE void
+resize_block (SRC (p), DST (q), Row r, int x, bool shuffles)
+{
+  ulong2 at = POSITION (r, x);
+  int top = at.y >> 32, rows[2] = {top, LEAST (top + 1, r.from.y - 1)}, size = r.channels * BYTES;
+  Corners c = shuffles ? gather_bytes (PASS (p), r, at.x, rows) : gather (PASS (p), r, at.x, rows);
+  Floats across = FRACTION (GLUE (as_float, LANES), c.fractions);
   float down = FRACTION (as_float, (uint) at.y);
-  Pixels a, b, c, d;
   Lanes samples[4];
-
-  gather (PASS (p), r, at.x, top, &a, &b);
-  gather (PASS (p), r, at.x, bottom, &c, &d);
-
-  Pixels fractions = (uint) at.x + LANES_AS (uint, LANE_INDEX) * (uint) r.step.x;
-  Floats across = FRACTION (GLUE (as_float, LANES), fractions);
 
   UNROLLED (k, 4) {
     if (k >= r.channels)
       continue;
 
-    Floats upper = channel_of (a, k), lower = channel_of (c, k);
+    Floats upper = channel_of (c.left[0], k), lower = channel_of (c.left[1], k);
 
-    upper += (channel_of (b, k) - upper) * across;
-    lower += (channel_of (d, k) - lower) * across;
+    upper += (channel_of (c.right[0], k) - upper) * across;
+    lower += (channel_of (c.right[1], k) - lower) * across;
     samples[k] =
         AS_LANES (GLUE (as_uint, LANES) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
   }
-  if (x + LANES <= r.to.x)
+  if (shuffles || x + LANES <= r.to.x)
     pack (PASS (q), x * size, r.y, 0, true, r.channels, BYTES, samples);
   else
     pack (PASS (q), x * size, r.y, (r.to.x - x) * size, false, r.channels, BYTES, samples);
@@ -130,8 +151,10 @@ resize_row (SRC (p), DST (q), Row r)
 {
   int x = get_global_id (0) * LANES, end = CPU ? r.to.x : LEAST (x + 1, r.to.x);
 
+  for (; SHUFFLES (r, POSITION (r, x).x); x += LANES)
+    resize_block (PASS (p), PASS (q), r, x, true);
   for (; x < end; x += LANES)
-    resize_block (PASS (p), PASS (q), r, x);
+    resize_block (PASS (p), PASS (q), r, x, false);
 }
 
 #define ROWS_KERNEL(name, do_row)                                                                 \

@@ -77,7 +77,7 @@ check_pair (ClsVideo from, ClsVideo to, ClsStorage storage)
   return worst;
 }
 
-/* Each list has every layout on both sides, and the two together have every format. */
+/* For the code of a CPU, and for that of a GPU. Each list has every layout on both sides. */
 static const char *const pairs[2][11][2] = {
     {
         {"NV12", "RGBA"},

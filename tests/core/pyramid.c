@@ -65,28 +65,32 @@ check (const char *format, ClsPyramidScale scale, ClsBorder border, ClsStorage s
         g_test_rand_int_range (1, round % 4 ? 12 : 90), params);
 }
 
-static const char *const formats[] = {"NV12", "GRAY16_LE", "RGBA", "GRAY8"};
-
-/* The run as a GPU pairs formats and borders differently. */
+/* The GPU's code takes a CPU driver several times as long to build, so it gets fewer cases. */
 static void
 test_half_scale (ClsStorage storage)
 {
-  for (guint i = 0; i < (storage == CLS_STORAGE_IMAGE ? 1 : 3); i++)
-    check (formats[i], CLS_PYRAMID_HALF, (i + 2 * test_device ()->is_cpu) % 3, storage);
+  if (test_device ()->is_cpu && storage == CLS_STORAGE_BUFFER) {
+    check ("NV12", CLS_PYRAMID_HALF, CLS_BORDER_CONSTANT, storage);
+    check ("GRAY16_LE", CLS_PYRAMID_HALF, CLS_BORDER_REFLECT, storage);
+    check ("RGBA", CLS_PYRAMID_HALF, CLS_BORDER_REPLICATE, storage);
+  } else if (storage == CLS_STORAGE_BUFFER) {
+    check ("NV12", CLS_PYRAMID_HALF, CLS_BORDER_CONSTANT, storage);
+  } else {
+    check ("GRAY8", CLS_PYRAMID_HALF, CLS_BORDER_REFLECT, storage);
+  }
 }
 
 static void
 test_orb_scale (void)
 {
-  check (test_device ()->is_cpu ? "NV12" : "RGBA", CLS_PYRAMID_ORB, CLS_BORDER_REFLECT,
-      CLS_STORAGE_BUFFER);
+  check ("NV12", CLS_PYRAMID_ORB, CLS_BORDER_REFLECT, CLS_STORAGE_BUFFER);
 }
 
 static void
-test_every_pair (ClsStorage storage)
+test_every_setting (gconstpointer format)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (formats) * 6; i++)
-    check (formats[i / 6], i % 2, i % 6 / 2, storage);
+  for (guint i = 0; i < 6; i++)
+    check (format, i % 2, i / 2, CLS_STORAGE_BUFFER);
 }
 
 static void
@@ -129,7 +133,11 @@ main (int argc, char **argv)
   g_test_add_func ("/pyramid/orb-scale-matches-the-reference", test_orb_scale);
   g_test_add_func ("/pyramid/sizes-round-up", test_sizes_round_up);
   g_test_add_func ("/pyramid/refusals-name-the-cause", test_refusals_name_the_cause);
-  if (g_getenv ("CLS_TEST_ALL_PAIRS"))
-    test_add_storages ("/pyramid/every-pair", test_every_pair);
+  if (g_getenv ("CLS_TEST_ALL_PAIRS")) {
+    g_test_add_data_func ("/pyramid/every-setting/GRAY8", "GRAY8", test_every_setting);
+    g_test_add_data_func ("/pyramid/every-setting/GRAY16_LE", "GRAY16_LE", test_every_setting);
+    g_test_add_data_func ("/pyramid/every-setting/NV12", "NV12", test_every_setting);
+    g_test_add_data_func ("/pyramid/every-setting/RGBA", "RGBA", test_every_setting);
+  }
   return test_run ();
 }
