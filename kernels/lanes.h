@@ -85,6 +85,18 @@ high_product (ushort16 a, ushort16 b)
 #define ZIP_PAIRS(a, b, ...) \
   as_ushort16 (__builtin_shufflevector (as_uint8 (a), as_uint8 (b), __VA_ARGS__))
 
+INLINE ushort16
+join_bytes (ushort16 low, ushort16 high)
+{
+#ifdef __SPIR__
+  /* Oclgrind cannot run the byte swaps and funnel shifts that LLVM makes of the other form. */
+  return as_ushort16 (__builtin_shufflevector (LANES_AS (uchar, low), LANES_AS (uchar, high),
+      SIXTEEN (OF_PAIRS, 0), SIXTEEN (OF_PAIRS, 16)));
+#else
+  return low | high << 8;
+#endif
+}
+
 INLINE void
 split_words (uint16 pairs, ushort16 *w)
 {
@@ -175,7 +187,7 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
   } else {
     UNROLLED (k, 4)
       if (2 * k < size)
-        words[k] = bytes == 2 ? samples[k] : samples[2 * k] | samples[2 * k + 1] << 8;
+        words[k] = bytes == 2 ? samples[k] : join_bytes (samples[2 * k], samples[2 * k + 1]);
     interleave (words, size / 2);
     UNROLLED (k, 4) {
       if (2 * k < size && whole)

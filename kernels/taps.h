@@ -13,9 +13,7 @@
 INLINE int
 reflect_index (int i, int n)
 {
-  i = i < 0 ? -i : i;
-  i = i < n ? i : 2 * n - 2 - i;
-  return n == 1 ? 0 : i < 0 ? -i : i;
+  return n <= 2 ? i & (n - 1) : i < 0 ? -i : i < n ? i : 2 * n - 2 - i;
 }
 
 #endif
