@@ -51,7 +51,7 @@ usual_for (const ClsModelCamera *camera)
   /* Ordinary lenses are corrected, or bulge; round fisheyes tend to squeeze their rim. */
   static const Usual rectilinear = {68, 0.4, -0.01, 0.01, 0.02};
   static const Usual full_frame = {130, 0.25, 0, 0.02, 0.02};
-  static const Usual circular = {190, 0.15, -0.03, 0.06, 0.004};
+  static const Usual circular = {190, 0.15, -0.04, 0.02, 0.004};
 
   if (camera->image.lens != CLS_PROJECTION_FISHEYE)
     return &rectilinear;
@@ -180,7 +180,11 @@ camera_priors (const Problem *problem, const ClsModelCamera *camera, guint index
   memset (priors, 0, N_PRIORS * sizeof *priors);
   focal_priors (camera, priors);
   priors[PRIOR_A] = image->a / 0.01;
-  priors[PRIOR_B] = lenient ((image->b - usual->barrel) / usual->barrel_spread);
+  priors[PRIOR_B] = (image->b - usual->barrel) / usual->barrel_spread;
+  /* Lenses back to back meet only at their rims, and a b that fits those exactly bends the middle.
+   */
+  if (!problem->start->back_to_back)
+    priors[PRIOR_B] = lenient (priors[PRIOR_B]);
   priors[PRIOR_C] = image->c / 0.02;
   for (guint i = PRIOR_FOCAL; i <= PRIOR_C; i++)
     priors[i] *= problem->lens_share[index];
