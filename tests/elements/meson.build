@@ -22,11 +22,16 @@ element_deps = [
   dependency('gstreamer-controller-1.0', version: gst_version),
 ]
 element_support_dep = declare_dependency(
+  sources: get_option('b_sanitize') == 'thread' ? files('glib-locks.c') : [],
   link_with: static_library('element-support', 'support.c', dependencies: element_deps),
   dependencies: element_deps)
 
 # A GStreamer object that is left at exit fails the test.
 element_env = test_env + {'GST_TRACERS': 'leaks', 'G_DEBUG': 'fatal-warnings'}
+if get_option('b_sanitize') == 'thread'
+  # Scanning for plugins starts threads, and ThreadSanitizer does not follow a fork after that.
+  element_env += {'CK_FORK': 'no'}
+endif
 
 # These run a second time, with a GPU's queues and transfers.
 also_as_gpu = ['clpyramid', 'faults', 'memory', 'storm']

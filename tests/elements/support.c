@@ -319,11 +319,12 @@ test_pipeline_pull (TestPipeline *self)
   GstAppSink *sink = test_pipeline_get (self, "out");
 
   for (GstClockTime waited = 0; waited < PATIENCE; waited += POLL) {
-    GstSample *sample = gst_app_sink_try_pull_sample (sink, POLL);
+    g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (sink, POLL);
 
     if (sample != NULL) {
       g_clear_pointer (&self->sample, gst_sample_unref);
-      self->sample = sample;
+      /* appsink writes to its own again. */
+      self->sample = gst_sample_copy (sample);
       return test_picture_from_sample (sample);
     }
     assert_no_complaint (self->ends);

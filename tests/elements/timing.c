@@ -185,9 +185,9 @@ two_recordings (const char *element)
 }
 
 static gboolean
-seek (TestPipeline *pipeline, guint first, guint end)
+seek (TestPipeline *pipeline, double rate, guint first, guint end)
 {
-  return gst_element_seek (pipeline->pipeline, 1, GST_FORMAT_TIME,
+  return gst_element_seek (pipeline->pipeline, rate, GST_FORMAT_TIME,
       GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
       (gint64) TEST_FRAME_TIME (first), GST_SEEK_TYPE_SET, (gint64) TEST_FRAME_TIME (end));
 }
@@ -208,7 +208,7 @@ GST_START_TEST (a_seek_gives_the_frames_of_that_time)
 
   /* The second starts from the end of the stream. */
   for (guint start = 9; start > 0; start -= 3) {
-    fail_unless (seek (pipeline, start, start + 3));
+    fail_unless (seek (pipeline, 1, start, start + 3));
     for (guint frame = start; frame < start + 3; frame++) {
       g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
 
@@ -217,6 +217,14 @@ GST_START_TEST (a_seek_gives_the_frames_of_that_time)
     }
     fail_unless (test_pipeline_pull (pipeline) == NULL);
   }
+
+  fail_unless (seek (pipeline, -1, 3, 9));
+  for (guint frame = 8; frame >= 3; frame--) {
+    g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
+
+    fail_unless (ABS (GST_CLOCK_DIFF (test_pipeline_pts (pipeline), TEST_FRAME_TIME (frame))) <= 1);
+  }
+  fail_unless (test_pipeline_pull (pipeline) == NULL);
 }
 GST_END_TEST
 
@@ -228,7 +236,7 @@ GST_START_TEST (a_seek_that_a_camera_cannot_do_leaves_the_stream_running)
     push_frames (pipeline, 0, frame, frame + 1);
     push_frames (pipeline, 1, frame, frame + 1);
     expect_frame (pipeline, frame, 20 + frame, 20 + frame);
-    fail_if (seek (pipeline, 30, 60));
+    fail_if (seek (pipeline, 1, 30, 60));
   }
 }
 GST_END_TEST
