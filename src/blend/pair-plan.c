@@ -42,27 +42,34 @@ sides_of (ClsRect tile, ClsRect mixed)
 
 /* Lets the seam move as far as leaves the pyramid its reach, and returns that distance. */
 static gint
-lay_out_seam (ClsJoinShape *shape, gint room)
+lay_out_seam (const PairPlan *self, ClsJoinShape *shape, gint room)
 {
   ClsSeamCells *cells = &shape->cells;
+  const ClsRect both = cls_rect_intersect (self->places[0].seen, self->places[1].seen);
   const gint height = shape->info.window.y1;
 
   cls_seam_cells_init (cells, height);
-  while (room / cells->cell > CLS_SEAM_MAX_REACH)
+  while (
+      CLS_DIV_UP (height, cells->cell) > cls_seam_most_rows (room / cells->cell + CLS_SEAM_OUTLOOK))
     cells->cell *= 2;
-  /* The outermost cell keeps some of both pictures to either side. */
-  cells->reach = MAX (MIN (room, shape->info.seam_x - shape->info.window.x0 - 8), 0) / cells->cell;
 
+  /* The cells beyond the last one must lie in the window too. */
+  const gint fitting = (shape->info.seam_x - shape->info.window.x0) / cells->cell;
+  const gint last = MAX (MIN (room / cells->cell, fitting - CLS_SEAM_OUTLOOK - 1), 0);
   const ClsStrand strand = {0, CLS_DIV_UP (height, cells->cell)};
 
   for (gint t = 0; t < strand.count; t++) {
-    const ClsSeamRow row = {(float) shape->info.seam_x, ((float) t + 0.5F) * (float) cells->cell,
-        (float) cells->cell, 0, -cells->reach, cells->reach};
+    /* Above and below the overlap there is nothing to compare, so its end stands in. */
+    const gint half = cells->cell / 2,
+               y = CLAMP (t * cells->cell + half, both.y0 + half, both.y1 - half);
+    const ClsSeamRow row = {
+        (float) shape->info.seam_x, (float) y, (float) cells->cell, 0, -last, last};
 
     g_array_append_val (cells->rows, row);
   }
   g_array_append_val (cells->strands, strand);
-  return cells->reach * cells->cell;
+  cells->reach = last ? last + CLS_SEAM_OUTLOOK : 0;
+  return last * cells->cell;
 }
 
 /* Fills in the window's part of @shape, and returns where both pictures may show. */
@@ -80,7 +87,7 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
       params->levels ? params->levels : cls_bands_fitting ((half - fade) / (dynamic ? 2 : 1));
 
   const gint reach = cls_bands_reach (shape->levels);
-  const gint roam = fade + 1 + (dynamic ? lay_out_seam (shape, half - fade - reach) : 0);
+  const gint roam = fade + 1 + (dynamic ? lay_out_seam (self, shape, half - fade - reach) : 0);
   /* A picture may also have to fill in for the other, and a debug view shows the whole window. */
   const gboolean near_seam =
       rect_holds (self->places[0].seen, window) && rect_holds (self->places[1].seen, window) &&

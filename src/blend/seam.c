@@ -1,15 +1,24 @@
 #include "blend/seam.h"
 
+#include "blend/tiles.h"
+
 /* Rows are solved one after the other, so their number is what a seam costs on a GPU. */
 #define ROWS_IN_HEIGHT 300
+
+/* What the search leaves for a strand's cells, of the 32 KiB of local memory that every device has.
+ */
+#define STRAND_BYTES 30000
+/* The totals of more rows could overflow. */
+#define STRAND_ROWS 600
 
 struct ClsSeam {
   const ClsContext *context;
   gint cell, reach, wrap;
+  gint age; /* frames since it was straight, up to CLS_SEAM_SETTLED */
   guint n_rows, n_strands, longest;
-  cl_mem rows, strands, measured, costs;
+  cl_mem rows, strands, memory, costs, norms;
   cl_mem path; /* the caller's */
-  ClsKernel *measure, *spread, *find;
+  ClsKernel *cost, *search;
 };
 
 void
@@ -29,12 +38,22 @@ cls_seam_cells_clear (ClsSeamCells *cells)
   g_clear_pointer (&cells->strands, g_array_unref);
 }
 
+gint
+cls_seam_most_rows (gint reach)
+{
+  if (reach > CLS_SEAM_MAX_REACH)
+    return 0;
+  return MIN (STRAND_BYTES / (CLS_SEAM_STRIDE (reach) + 1), STRAND_ROWS) & ~1;
+}
+
 ClsSeam *
 cls_seam_new (
     const ClsContext *context, const ClsSeamCells *cells, gint wrap, cl_mem path, GError **error)
 {
   ClsSeam *self = g_new (ClsSeam, 1);
-  const gsize n_cells = (gsize) cells->rows->len * (2 * cells->reach + 1);
+  ClsDevice *device = context->device;
+  const gsize n_cells = (gsize) cells->rows->len * CLS_SEAM_STRIDE (cells->reach);
+  const ClsProgramParams search = {.file = "seam_path.cl", .storage = CLS_STORAGE_BUFFER};
 
   *self = (ClsSeam){.context = context,
       .cell = cells->cell,
@@ -48,14 +67,12 @@ cls_seam_new (
 
   if (!((self->rows = cls_context_upload (context, cells->rows, error)) &&
           (self->strands = cls_context_upload (context, cells->strands, error)) &&
-          (self->measured =
-                  cls_device_alloc (context->device, n_cells * sizeof (cl_float), NULL, error)) &&
-          (self->costs = cls_device_alloc (context->device, n_cells, NULL, error)) &&
-          (self->measure =
-                  cls_context_kernel (context, CLS_PROGRAM_SEAM, "seam_measure", NULL, error)) &&
-          (self->spread =
-                  cls_context_kernel (context, CLS_PROGRAM_SEAM, "seam_spread", NULL, error)) &&
-          (self->find = cls_context_kernel (context, CLS_PROGRAM_SEAM, "seam_path", NULL, error))))
+          (self->memory = cls_device_alloc (device, n_cells * sizeof (cl_float4), NULL, error)) &&
+          (self->costs = cls_device_alloc (device, n_cells, NULL, error)) &&
+          (self->norms =
+                  cls_device_alloc (device, self->n_rows * sizeof (ClsSeamNorm), NULL, error)) &&
+          (self->cost = cls_context_kernel (context, CLS_PROGRAM_SEAM, "seam_cost", NULL, error)) &&
+          (self->search = cls_kernel_new (device, &search, "seam_path", error))))
     g_clear_pointer (&self, cls_seam_free);
   return self;
 }
@@ -67,32 +84,51 @@ cls_seam_free (ClsSeam *self)
     return;
   cls_mem_release (self->rows);
   cls_mem_release (self->strands);
-  cls_mem_release (self->measured);
+  cls_mem_release (self->memory);
   cls_mem_release (self->costs);
-  g_clear_pointer (&self->measure, cls_kernel_free);
-  g_clear_pointer (&self->spread, cls_kernel_free);
-  g_clear_pointer (&self->find, cls_kernel_free);
+  cls_mem_release (self->norms);
+  g_clear_pointer (&self->cost, cls_kernel_free);
+  g_clear_pointer (&self->search, cls_kernel_free);
   g_free (self);
+}
+
+/* Work-items for one row: whole warps on a GPU. */
+static gsize
+row_items (const ClsSeam *self)
+{
+  return self->context->device->is_cpu ? 1 : CLS_DIV_UP (CLS_SEAM_STRIDE (self->reach), 32) * 32;
+}
+
+static gboolean
+search (ClsSeam *self, GError **error)
+{
+  const gsize wanted = self->context->device->is_cpu ? 1 : 2 * row_items (self);
+  const gsize group = MIN (wanted, cls_kernel_max_group (self->search));
+  const gsize bytes =
+      (gsize) CLS_DIV_UP (self->longest, 2) * 2 * (CLS_SEAM_STRIDE (self->reach) + 1);
+
+  return CLS_RUN (self->search, (&(ClsRange){{self->n_strands * group}, {group}}), error,
+      CLS_MEM (self->strands), CLS_INT (self->reach), CLS_INT (self->cell), CLS_INT (self->age),
+      CLS_MEM (self->costs), CLS_MEM (self->path), CLS_MEM (self->norms), CLS_LOCAL (bytes));
 }
 
 gboolean
 cls_seam_run (ClsSeam *self, const ClsPictures *pictures, GError **error)
 {
   const ClsContext *context = self->context;
-  const gboolean cpu = context->device->is_cpu, fresh = !context->has_seams;
-  const gsize width = 2 * self->reach + 1;
-  const gsize group = cpu ? 1 : MIN (128, cls_kernel_max_group (self->find));
-  const ClsRange cells = {{cpu ? 1 : width, self->n_rows}, {cpu ? 1 : 32, cpu ? 1 : 2}};
-  const ClsRange strands = {{self->n_strands * group}, {group}};
+  const gsize group = MIN (row_items (self), cls_kernel_max_group (self->cost));
 
-  return CLS_RUN (self->measure, &cells, error, CLS_PICTURES (context, pictures),
-             CLS_MEM (self->rows), CLS_INT (self->n_rows), CLS_INT (self->reach),
-             CLS_INT (self->cell), CLS_INT (self->wrap), CLS_MEM (self->measured),
-             CLS_INT (fresh)) &&
-         CLS_RUN (self->spread, &cells, error, CLS_MEM (self->rows), CLS_INT (self->n_rows),
-             CLS_INT (self->reach), CLS_MEM (self->measured), CLS_MEM (self->costs)) &&
-         CLS_RUN (self->find, &strands, error, CLS_MEM (self->strands), CLS_INT (self->reach),
-             CLS_INT (self->cell), CLS_MEM (self->costs), CLS_MEM (self->path), CLS_INT (fresh),
-             CLS_LOCAL (self->longest * (width + 1)),
-             CLS_LOCAL ((2 * width + 4) * sizeof (cl_int)));
+  if (!context->has_seams)
+    self->age = 0;
+
+  /* The prices of a search go by the last one's path, so the first frame needs two. */
+  const gboolean ok =
+      CLS_RUN (self->cost, (&(ClsRange){{self->n_rows * group}, {group}}), error,
+          CLS_PICTURES (context, pictures), CLS_MEM (self->rows), CLS_INT (self->reach),
+          CLS_INT (self->cell), CLS_INT (self->wrap), CLS_INT (self->age), CLS_MEM (self->path),
+          CLS_MEM (self->norms), CLS_MEM (self->memory), CLS_MEM (self->costs)) &&
+      search (self, error) && (self->age > 0 || search (self, error));
+
+  self->age = MIN (self->age + 1, CLS_SEAM_SETTLED);
+  return ok;
 }

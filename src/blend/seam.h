@@ -3,10 +3,7 @@
 #pragma once
 
 #include "blend/context.h"
-
-/* The cells of a strand must fit in the 32 KiB of local memory that every device has. */
-#define CLS_SEAM_MAX_CELLS 30000
-#define CLS_SEAM_MAX_REACH 48
+#include "seam_types.h"
 
 typedef struct {
   gint cell;       /* pixels from row to row, and from cell to cell */
@@ -19,6 +16,9 @@ typedef struct {
 void cls_seam_cells_init (ClsSeamCells *cells, gint height);
 void cls_seam_cells_clear (ClsSeamCells *cells);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClsSeamCells, cls_seam_cells_clear)
+
+/* The most rows that a strand can have, with so many cells to either side. */
+gint cls_seam_most_rows (gint reach);
 
 typedef struct ClsSeam ClsSeam;
 

@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-#define MOST_REACH 24
-#define MOST_ROWS (CLS_SEAM_MAX_CELLS / (2 * MOST_REACH + 2))
+#define MOST_REACH 27
 #define CLEARANCE 10.0F /* pixels around a cell that both pictures must see */
 
 #define ROW(cells, t) (&g_array_index ((cells)->rows, ClsSeamRow, t))
@@ -101,7 +100,8 @@ trace_from (Tracer *tracer, ClsSeamRow middle)
              first = (gint) cells->rows->len;
   const gboolean end_meets = follow (tracer, middle, 1, start, ahead),
                  start_meets = follow (tracer, middle, -1, start, behind);
-  const gint count = (gint) (behind->len + 1 + ahead->len), parts = CLS_DIV_UP (count, MOST_ROWS);
+  const gint count = (gint) (behind->len + 1 + ahead->len),
+             parts = CLS_DIV_UP (count, cls_seam_most_rows (MOST_REACH));
 
   for (guint i = behind->len; i-- > 0;)
     g_array_append_val (cells->rows, g_array_index (behind, ClsSeamRow, i));

@@ -4,6 +4,7 @@ kernel_tests = {
   'blend-exposure': files('blend-exposure.c', 'blend-support.c'),
   'blend-pair': files('blend-pair.c', 'blend-reference.c', 'blend-support.c'),
   'blend-rig': files('blend-rig.c', 'blend-support.c'),
+  'blend-seam': files('blend-seam.c', 'blend-support.c', 'seam-path.c', 'seam-scene.c'),
   'convert': files('convert.c', 'convert-reference.c'),
   'disparity': files('disparity.c', 'disparity-reference.c'),
   'frame': files('frame.c'),

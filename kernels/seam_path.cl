@@ -1,0 +1,184 @@
+/* The cheapest path through the cells of a strand, by one work-group.
+ *
+ * Rows can only be solved one after the other, so the search starts from both ends at once and
+ * meets in the middle. An odd number of rows gets one more, which is passed over. */
+#include "basics.h"
+#include "blend_types.h"
+#include "plane.h"
+#include "seam_types.h"
+
+#define STEP CLS_SEAM_MAX_STEP
+#define TOTALS (CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH) + 2 * STEP)
+
+/* A total is a cost times WAYS, which leaves its low bits for the step that leads to it. */
+#define WAYS 8
+#define UNREACHED (1 << 30)
+#define REACHED(total) ((total) < UNREACHED / 8 * 7)
+
+#define LEAST_SPREAD (CLS_SEAM_CODE / 2)
+
+/* The last path's step into a row. */
+typedef struct {
+  int from, to;
+} Step;
+
+INLINE int
+step_total (int slant, int step)
+{
+  return MOST (2 * MOST (step, -step) - 1, 0) * slant * WAYS + STEP + step;
+}
+
+/* The best total from the row @before into cell @k, which costs @cost. Each cell of the last path
+ * pays the price of leaving, and each of its steps earns that back. */
+INLINE int
+arrive (__local const int *before, int k, int cost, Step last, ClsSeamPrices prices)
+{
+  const int slant = (MOST (cost - prices.floor, 0) * 13 >> 5) + prices.bend;
+  const int kept =
+      before[last.from] + step_total (slant, last.from - last.to) - prices.leave * WAYS;
+  int best = k == last.to ? kept : UNREACHED + STEP;
+
+  UNROLLED (i, 2 * STEP + 1) {
+    const int total = before[k + i - STEP] + step_total (slant, i - STEP);
+
+    best = LEAST (best, total);
+  }
+  return best;
+}
+
+/* Finds the totals of cells @first, @first + @every, ... of a row, and puts the step back from each
+ * in place of its cost. */
+INLINE void
+advance (__local const int *restrict before, __local int *restrict after,
+    __local uchar *restrict row, int first, int every, int stride, Step last, ClsSeamPrices prices)
+{
+  for (int k = first; k < stride; k += every) {
+    const int root = row[k], cost = root * root, away = MOST (k - last.to, last.to - k);
+    const int best = arrive (before, k, cost, last, prices);
+    const int own =
+        cost + (away ? prices.stray + LEAST (away, CLS_SEAM_FAR) * prices.distance : prices.leave);
+
+    row[k] = best & (WAYS - 1);
+    after[k] = root == CLS_SEAM_FORBIDDEN ? UNREACHED : (best & -WAYS) + own * WAYS;
+  }
+}
+
+/* Follows the steps from the best of the @whole paths' totals to both ends. */
+INLINE void
+walk_back (__local const int *whole, __local const uchar *cells, int stride, int n_rows,
+    __local uchar *taken)
+{
+  int down = 0, least = INT_MAX;
+
+  for (int k = 0; k < stride; k++) {
+    down = whole[k] < least ? k : down;
+    least = LEAST (whole[k], least);
+  }
+  for (int t = n_rows / 2 - 1, up = down + (least & (WAYS - 1)) - STEP; t >= 0; t--) {
+    const int up_step = cells[t * stride + up], down_step = cells[(n_rows - 1 - t) * stride + down];
+
+    taken[t] = up;
+    taken[n_rows - 1 - t] = down;
+    up += up_step - STEP;
+    down += down_step - STEP;
+  }
+}
+
+/* Takes the new path's mean, spread and flicker into the norm that it was found with. */
+INLINE ClsSeamNorm
+follow (ClsSeamNorm norm, int age, int mean, int spread, int flicker)
+{
+  /* It rises slowly, or an object that presses on the seam would hold it fast. */
+  const int most = age < CLS_SEAM_SETTLED ? INT_MAX : norm.spread + norm.spread / 32;
+  const int frames = age < CLS_SEAM_SETTLED ? LEAST (age, 2) : 16;
+
+  return (ClsSeamNorm){mean, LEAST (spread + LEAST_SPREAD, most),
+      age ? norm.flicker + (flicker - norm.flicker) / frames : mean / 4, 0};
+}
+
+/* @path holds the last frame's offsets, unless @age is 0. @words has room for an even number of
+ * rows of costs, and a byte more for each. */
+__kernel void
+seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int age,
+    __global const uchar *restrict costs, __global float *restrict path,
+    __global ClsSeamNorm *restrict norms, __local uint2 *words)
+{
+  __local int totals[2][2][TOTALS], sums[3];
+  const ClsStrand strand = strands[get_group_id (0)];
+  const int me = get_local_id (0), all = get_local_size (0);
+  const int stride = CLS_SEAM_STRIDE (reach), middle = (strand.count + 1) / 2, n_rows = 2 * middle;
+  __local uchar *cells = (__local uchar *) words, *taken = cells + n_rows * stride;
+
+  costs += strand.first * stride;
+  path += strand.first;
+  norms += strand.first;
+
+  const ClsSeamNorm norm = norms[0];
+  const ClsSeamPrices prices = cls_seam_prices (norm, age);
+
+  for (int i = me; i < n_rows * stride / 8; i += all)
+    words[i] = i < strand.count * stride / 8 ? ((__global const uint2 *) costs)[i] : (uint2) 0;
+  for (int t = me; t < n_rows; t += all)
+    taken[t] = age ? (int) path[LEAST (t, strand.count - 1)] / cell + reach : reach;
+  for (int i = me; i < TOTALS; i += all)
+    UNROLLED (j, 4)
+      totals[j / 2][j % 2][i] = i >= STEP && i < STEP + stride ? 0 : UNREACHED;
+  if (me == 0)
+    sums[0] = sums[1] = sums[2] = 0;
+  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  /* Each half of the group takes one end; a group of one takes both. */
+  const int team = MOST (all / 2, 1), my_end = me / team, my_cell = me % team, ends = all / team;
+
+  for (int j = 0; j < middle; j++) {
+    for (int end = my_end; end < 2; end += ends) {
+      const int t = end ? n_rows - 1 - j : j, previous = j == 0 ? t : end ? t + 1 : t - 1;
+
+      if (t < strand.count)
+        advance (totals[j & 1][end] + STEP, totals[~j & 1][end] + STEP, cells + t * stride, my_cell,
+            team, stride, (Step){taken[previous], taken[t]}, prices);
+    }
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+
+  __local int *whole = totals[~middle & 1][0];
+
+  for (int k = me; k < stride; k += all) {
+    const int root = middle < strand.count ? costs[middle * stride + k] : 0;
+    const int lower = totals[middle & 1][1][STEP + k];
+    const int upper = arrive (totals[middle & 1][0] + STEP, k, root * root,
+        (Step){taken[middle - 1], taken[middle]}, prices);
+
+    whole[k] = REACHED (upper) && REACHED (lower) ? upper + lower : INT_MAX;
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (me == 0)
+    walk_back (whole, cells, stride, n_rows, taken);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  int sum = 0, flickers = 0, deviations = 0;
+
+  for (int t = me; t < strand.count; t += all) {
+    const int root = costs[t * stride + taken[t]];
+
+    path[t] = (taken[t] - reach) * cell;
+    sum += root * root;
+    flickers += norms[t].row_flicker;
+  }
+  atomic_add (&sums[0], sum);
+  atomic_add (&sums[1], flickers);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  const int mean = sums[0] / strand.count;
+
+  for (int t = me; t < strand.count; t += all) {
+    const int root = costs[t * stride + taken[t]];
+
+    deviations += MOST (root * root - mean, mean - root * root);
+  }
+  atomic_add (&sums[2], deviations);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  for (int t = me; t < strand.count; t += all)
+    norms[t] = follow (norm, age, mean, sums[2] / strand.count, sums[1] / strand.count);
+}

@@ -1,0 +1,57 @@
+/* What the seam's host code and its kernels both read. */
+#ifndef SEAM_TYPES_H
+#define SEAM_TYPES_H
+
+#define CLS_SEAM_MAX_REACH 63
+#define CLS_SEAM_MAX_STEP 2 /* cells that a seam can move from one row to the next */
+
+/* A pair's rows have this many more cells at either end than the seam may take, so that it keeps
+ * its margin from what comes in there. */
+#define CLS_SEAM_OUTLOOK 2
+
+/* Cells from one row to the next. */
+#define CLS_SEAM_STRIDE(reach) ((2 * (reach) + 8) / 8 * 8)
+
+/* A cell's cost is the square of its byte, in this many parts of an 8-bit code. */
+#define CLS_SEAM_CODE 256
+#define CLS_SEAM_FORBIDDEN 255
+
+/* A seam of this many frames has settled, and is held with full force. */
+#define CLS_SEAM_SETTLED 4
+
+/* What is normal for the cells of a strand's path, as costs. Each of its rows has a copy. */
+typedef struct __attribute__ ((aligned (16))) {
+  int mean;
+  int spread;      /* their mean distance from that */
+  int flicker;     /* their change from frame to frame */
+  int row_flicker; /* the same for this row and frame alone */
+} ClsSeamNorm;
+
+/* What a path pays besides its cells. */
+typedef struct {
+  /* A step of one cell sideways is 0.4 cells longer than a straight one, and one of two 1.2. That
+   * length costs what the cell has above the floor, and a little more. */
+  int floor, bend;
+  int leave;    /* each time that it leaves the last path */
+  int stray;    /* for each row off the last path */
+  int distance; /* for each row, and each cell between it and the last path, up to CLS_SEAM_FAR */
+} ClsSeamPrices;
+
+#define CLS_SEAM_FAR 20
+
+/* Prices grow with the cameras' noise and with how badly they are aligned. So a clean scene's seam
+ * gives way to a faint object, and a rough scene's does not chase every gain. */
+static inline ClsSeamPrices
+cls_seam_prices (ClsSeamNorm norm, int age)
+{
+  /* A young seam gives way easily, so that no better path is left which noise could tip it to. */
+  const int young = age < CLS_SEAM_SETTLED, floor = norm.mean - 2 * norm.spread;
+
+  return (ClsSeamPrices){.floor = floor > 0 ? floor : 0,
+      .bend = norm.spread / 32,
+      .leave = (norm.spread + norm.flicker) * (young ? 1 : 8),
+      .stray = (norm.flicker * 3 / 4 + norm.mean / 32) / (young ? 2 : 1),
+      .distance = 1 + norm.spread / (young ? 192 : 24)};
+}
+
+#endif
