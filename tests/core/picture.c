@@ -62,8 +62,7 @@ test_picture_new_random (const ClsVideo *video)
   TestPicture *self = test_picture_new (video);
   guint32 state = (plain ? g_random_int () : (guint32) g_test_rand_int ()) | 1;
 
-  EACH_SAMPLE (self, c, x, y)
-  {
+  EACH_SAMPLE (self, c, x, y) {
     state ^= state << 13;
     state ^= state >> 17;
     state ^= state << 5;
@@ -86,8 +85,7 @@ test_picture_crop (const TestPicture *from, guint x, guint y, guint width, guint
 
   TestPicture *self = test_picture_new (&video);
 
-  EACH_SAMPLE (self, c, i, j)
-  {
+  EACH_SAMPLE (self, c, i, j) {
     guint column = MIN (cls_video_component_width (&corner, c) + i,
         cls_video_component_width (&from->video, c) - 1);
     guint row = MIN (cls_video_component_height (&corner, c) + j,
@@ -153,14 +151,14 @@ void
 test_picture_paint (TestPicture *picture, TestPaint paint, gconstpointer data)
 {
   EACH_SAMPLE (picture, c, x, y)
-  test_picture_set (picture, c, x, y, paint (c, x, y, data));
+    test_picture_set (picture, c, x, y, paint (c, x, y, data));
 }
 
 void
 test_picture_fill (TestPicture *picture, const guint codes[4])
 {
   EACH_SAMPLE (picture, c, x, y)
-  test_picture_set (picture, c, x, y, codes[c]);
+    test_picture_set (picture, c, x, y, codes[c]);
 }
 
 static guint
@@ -171,8 +169,7 @@ compare (const TestPicture *a, const TestPicture *b, guint allowed)
   g_assert_cmpstr (a->video.format->name, ==, b->video.format->name);
   g_assert_cmpuint (a->video.width, ==, b->video.width);
   g_assert_cmpuint (a->video.height, ==, b->video.height);
-  EACH_SAMPLE (a, c, x, y)
-  {
+  EACH_SAMPLE (a, c, x, y) {
     guint first = test_picture_get (a, c, x, y), second = test_picture_get (b, c, x, y);
 
     if (c < 3 || a->video.format->has_alpha)
