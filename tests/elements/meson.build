@@ -3,6 +3,7 @@ element_tests = {
   'blend': files('blend.c', 'scene.c'),
   'change': files('change.c', 'scene.c'),
   'cldisparity': files('cldisparity.c', '../core/disparity-reference.c'),
+  'endurance': files('endurance.c', 'driver-shim.c', 'scene.c'),
   'faults': files('faults.c', 'driver-shim.c'),
   'live': files('live.c', 'scene.c'),
   'memory': files('memory.c'),
@@ -34,7 +35,7 @@ if get_option('b_sanitize') == 'thread'
 endif
 
 # These run a second time, with a GPU's queues and transfers.
-also_as_gpu = ['clpyramid', 'faults', 'memory', 'storm']
+also_as_gpu = ['clpyramid', 'endurance', 'faults', 'memory', 'storm']
 
 foreach name, sources : element_tests
   program = executable('test-element-' + name, sources, dependencies: element_support_dep)

@@ -1,0 +1,102 @@
+/* Memory stays flat, and no OpenCL handle or GStreamer object is left, over CLS_TEST_FRAMES frames
+ * and CLS_TEST_CYCLES cycles from NULL to PLAYING. */
+#include "driver-shim.h"
+#include "scene.h"
+
+#include <malloc.h>
+
+/* Bytes that may come and go with what is in flight. */
+#define SLACK (256 * 1024)
+
+static TestPipeline *
+two_cameras (gboolean stitch)
+{
+  const char *camera = "videotestsrc pattern=ball ! video/x-raw,format=NV12,width=128,height=96";
+
+  return test_pipeline_new (
+      "%s%s name=e ! appsink name=out sync=false max-buffers=1 %s ! e.sink_0 %s ! e.sink_1",
+      stitch ? "clstitch rig=" : "clblend overlap=64", stitch ? scene_rig ("two.pto", 2) : "",
+      camera, camera);
+}
+
+static gint64
+bytes_in_use (void)
+{
+  struct mallinfo2 info = mallinfo2 ();
+
+  return (gint64) (info.uordblks + info.hblkhd);
+}
+
+/* The first @n_filling steps fill caches, so a run that is no longer says nothing of memory. */
+static void
+assert_flat (TestPipeline *pipeline, void (*step) (TestPipeline *), guint n_filling, guint n_steps)
+{
+  for (guint i = 0; i < MIN (n_filling, n_steps); i++)
+    step (pipeline);
+  if (n_steps <= n_filling)
+    return;
+
+  gint64 before = bytes_in_use ();
+
+  for (guint i = n_filling; i < n_steps; i++)
+    step (pipeline);
+
+  gint64 growth = bytes_in_use () - before;
+
+  g_print ("%s: %" G_GINT64_FORMAT " bytes more after %u steps\n",
+      G_OBJECT_TYPE_NAME (test_pipeline_get (pipeline, "e")), growth, n_steps);
+  fail_unless (growth < SLACK);
+}
+
+static void
+pull_frame (TestPipeline *pipeline)
+{
+  g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
+
+  fail_if (output == NULL);
+}
+
+GST_START_TEST (frames_leave_nothing_behind)
+{
+  TestPipeline *pipeline = two_cameras (__i__);
+
+  test_pipeline_play (pipeline);
+  assert_flat (pipeline, pull_frame, 100, test_count ("CLS_TEST_FRAMES", 500));
+  fail_unless (shim_handles () > 0);
+  test_pipeline_free (pipeline);
+  assert_equals_int (shim_handles (), 0);
+}
+GST_END_TEST
+
+static void
+cycle (TestPipeline *pipeline)
+{
+  test_pipeline_play (pipeline);
+  pull_frame (pipeline);
+  g_clear_pointer (&pipeline->sample, gst_sample_unref);
+  gst_element_set_state (pipeline->pipeline, GST_STATE_NULL);
+}
+
+GST_START_TEST (cycles_leave_nothing_behind)
+{
+  TestPipeline *pipeline = two_cameras (__i__);
+
+  /* PoCL keeps the kernels of earlier contexts loaded, up to a limit. */
+  assert_flat (pipeline, cycle, 30, test_count ("CLS_TEST_CYCLES", 4));
+  test_pipeline_free (pipeline);
+  assert_equals_int (shim_handles (), 0);
+}
+GST_END_TEST
+
+static void
+add_tests (TCase *tests)
+{
+  tcase_add_loop_test (tests, frames_leave_nothing_behind, 0, 2);
+  tcase_add_loop_test (tests, cycles_leave_nothing_behind, 0, 2);
+}
+
+int
+main (int argc, char **argv)
+{
+  return test_main (argc, argv, add_tests);
+}
