@@ -21,6 +21,25 @@ test_defaults_keep_the_depth_and_play (void)
 }
 
 static void
+test_unusual_recordings_keep_what_they_have (void)
+{
+  const char *rows[][3] = {
+      {"-pix_fmt yuvj420p", "mp4", "yuvj420p,pc"},
+      {"-pix_fmt yuvj420p -colorspace bt709 -color_trc bt709 -color_primaries bt709", "mp4", "yuvj420p,pc"},
+      {"-flags +ildct+ilme", "webm", "yuv420p,tv"},
+      {"-f lavfi -i sine=d=0.2 -ac 4 -c:a pcm_s24le -c:v prores", "mp4", "yuv420p10le,tv"},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_autofree char *output = g_strconcat ("unusual.", rows[i][1], NULL);
+    make_counter ("unusual.mov", "30", 0, 4, rows[i][0]);
+    run ("clstitch unusual.mov unusual.mov --rig pair.pto -fo %s", output);
+    g_assert_cmpstr (probe (output, "v", "pix_fmt,color_range"), ==, rows[i][2]);
+  }
+  run ("clstitch " PAIR "--codec vp9 -o vp9.mp4");
+  g_assert_cmpstr (probe ("vp9.mp4", "v", "codec_name,nb_read_packets"), ==, "vp9,6");
+}
+
+static void
 test_size_and_codec_follow_what_players_take (void)
 {
   const char *rows[][3] = {
@@ -149,7 +168,8 @@ main (int argc, char **argv)
   make_counter ("short.mp4", "30", 0, 30, "-f lavfi -i sine=d=1:r=8000");
   run (FFMPEG " -stream_loop 600 -i short.mp4 -c copy long.mp4");
   ADD (defaults_keep_the_depth_and_play);
-  ADD (size_and_codec_follow_what_players_take);
+  ADD (unusual_recordings_keep_what_they_have);
+ ADD (size_and_codec_follow_what_players_take);
   ADD (nothing_is_overwritten_unasked);
   ADD (bad_input_gets_a_message_and_leaves_nothing);
   ADD (a_write_that_fails_keeps_the_old_file);

@@ -1,4 +1,5 @@
 /* clstitch calibrate: writes the project, and the frames that Hugin needs to open it. */
+#include "command/encoding.h"
 #include "command/framing.h"
 #include "command/jobs.h"
 #include "command/output.h"
@@ -69,9 +70,8 @@ static gboolean
 add_frame (GPtrArray *outputs, GstSample *frame, const char *path, const ClsOptions *options,
     GError **error)
 {
-  /* Through RGB, because a JPEG has one range and one matrix. */
-  g_autoptr (GstSample) rgb = convert (frame, "video/x-raw, format=RGBx", error);
-  g_autoptr (GstSample) jpeg = rgb ? convert (rgb, "image/jpeg", error) : NULL;
+  g_autoptr (GstSample) raw = convert (frame, CLS_JPEG_CAPS, error);
+  g_autoptr (GstSample) jpeg = raw ? convert (raw, "image/jpeg", error) : NULL;
   if (!jpeg)
     return FALSE;
   g_autofree gpointer data = NULL;

@@ -42,7 +42,7 @@ typedef struct {
 static const Codec codecs[] = {
     {"h264", "h264parse", LEVEL_5, 8},
     {"h265", "h265parse", LEVEL_6, 10},
-    {"vp9", NULL, LEVEL_6, 10},
+    {"vp9", "vp9parse", LEVEL_6, 10},
     {"av1", "av1parse", LEVEL_6, 10},
     {"ffv1", NULL, ANY_SIZE, 10},
     {"jpeg", NULL, ANY_SIZE, 8},
@@ -103,7 +103,7 @@ static const Encoder encoders[] = {
     {"av1", "av1enc", {"I420", NULL}, AOM "end-usage=q min-quantizer=24 max-quantizer=28",
         AOM "end-usage=vbr max-quantizer=63 target-bitrate=", 1, FALSE},
     {"ffv1", "avenc_ffv1", PLANAR, "", NULL, 0, FALSE},
-    /* jpegenc would store a video's own range and matrix, which viewers do not expect. */
+
     {"jpeg", "jpegenc", {"RGBx", "RGBx"}, "quality=93", NULL, 0, FALSE},
     {"png", "pngenc", {"RGBA", "RGBA"}, "compression-level=3", NULL, 0, FALSE},
 };

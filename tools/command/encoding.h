@@ -3,6 +3,9 @@
 
 #include "command/options.h"
 
+/* What viewers take a JPEG to hold. jpegenc stores any other range and matrix as they come. */
+#define CLS_JPEG_CAPS "video/x-raw,format=Y444,colorimetry=1:4:7:1"
+
 typedef struct {
   const char *description; /* as a piece of a pipeline */
   guint delay;             /* samples that it puts before the sound, and that no muxer takes off */

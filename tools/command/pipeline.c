@@ -107,6 +107,8 @@ add_video (ClsLaunch *launch, const ClsStitchPlan *plan, const char *output)
   add_stitcher (launch, plan);
   cls_launch_add (launch, "! video/x-raw,format=%s,width=%u,height=%u", encoding->format,
       encoding->size.width, encoding->size.height);
+  if (g_str_equal (container->codecs, "jpeg"))
+    cls_launch_add (launch, "! videoconvert ! %s", CLS_JPEG_CAPS);
   if (plan->skipped)
     cls_launch_add (launch, "! clskip frames=%u", plan->skipped);
   cls_launch_add (launch, "! %s ! %s name=encoder %s", FRAME_QUEUE, encoding->element,

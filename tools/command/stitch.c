@@ -50,6 +50,18 @@ announce (const ClsStitchPlan *plan)
       encoding->size.width, encoding->size.height, encoding->element);
 }
 
+/* A muxer that refuses its first frames still ends without an error. */
+static gboolean
+check_playable (const ClsOutput *output, GError **error)
+{
+  const ClsReadParams params = {.kind = CLS_READ_PACKETS};
+  g_autoptr (ClsReader) reader = cls_reader_open (output->draft, &params, NULL);
+  return reader ||
+         cls_fail (error, CLS_ERROR_FILE,
+             "the encoder and the muxer made nothing playable of %s. Try another --codec.",
+             output->path);
+}
+
 static gboolean
 run (ClsStitchPlan *plan, const ClsOutput *rig, GError **error)
 {
@@ -74,7 +86,7 @@ run (ClsStitchPlan *plan, const ClsOutput *rig, GError **error)
     return cls_fail (error, CLS_ERROR_FILE,
         "only %u of %u frames came through; %s was not written.", written, plan->range.n,
         options->output);
-  if (!cls_output_finish (output, error))
+  if (!check_playable (output, error) || !cls_output_finish (output, error))
     return FALSE;
 
   double seconds = (double) (g_get_monotonic_time () - began) / G_USEC_PER_SEC;

@@ -1,6 +1,7 @@
 #include "media/reader.h"
 
 #include "device/error.h"
+#include "media/colours.h"
 
 #include <gst/app/gstappsink.h>
 #include <gst/pbutils/pbutils.h>
@@ -19,11 +20,11 @@ enum { AUTOPLUG_TRY, AUTOPLUG_EXPOSE };
 struct ClsReader {
   char *path;
   ClsReadParams params;
-  GstElement *pipeline, *tail, *sink;
+  GstElement *pipeline, *sink;
 
-  GMutex lock; /* for what the streaming threads write: info and linked */
+  GMutex lock; /* for what the streaming threads write: info and tail */
   ClsFileInfo info;
-  gboolean linked;
+  GstElement *tail; /* the pipeline owns it */
 
   GstSample *ahead; /* read, and not handed out yet */
   gint64 time;      /* of the sample read last */
@@ -66,6 +67,55 @@ on_have_type (GstElement *typefind, guint probability, GstCaps *caps, ClsReader 
       g_str_has_prefix (gst_structure_get_name (gst_caps_get_structure (caps, 0)), "image/");
 }
 
+static char *
+describe_sound (const ClsReadParams *params, const GstStructure *fields)
+{
+  /* Channels without positions cannot be mixed down, so they get the first few. */
+  int channels = 0;
+  guint64 mask = 0;
+  gst_structure_get_int (fields, "channels", &channels);
+  gst_structure_get (fields, "channel-mask", GST_TYPE_BITMASK, &mask, NULL);
+  g_autofree char *placing = channels > 2 && channels < 64 && mask == 0
+      ? g_strdup_printf ("capssetter caps=\"audio/x-raw, channel-mask=(bitmask)0x%llx\" !", (1ull << channels) - 1)
+      : g_strdup ("");
+  return g_strdup_printf ("%s audioconvert ! audioresample ! capsfilter caps=\"audio/x-raw, "
+                          "format=%s, layout=interleaved, rate=%u, channels=%u\"",
+      placing, G_BYTE_ORDER == G_LITTLE_ENDIAN ? "F32LE" : "F32BE", params->rate, params->channels);
+}
+
+static char *
+describe_pictures (GstCaps *caps, gboolean still)
+{
+  GstVideoInfo info;
+  gboolean known = gst_caps_is_fixed (caps) && gst_video_info_from_caps (&info, caps);
+  /* Left to itself, videoconvert gives up bits to keep 4:2:2. */
+  gboolean deep = known && !still && GST_VIDEO_INFO_COMP_DEPTH (&info, 0) > 8;
+  return g_strdup_printf ("%s videoconvert n-threads=0 ! capsfilter caps=\"%s\"",
+      known && GST_VIDEO_INFO_IS_INTERLACED (&info) ? "deinterlace fields=top !" : "",
+      deep ? "video/x-raw, format={ I420_10LE, P010_10LE }" : CLS_READER_PICTURE_CAPS);
+}
+
+/* Puts what a stream of @caps needs between @pad and the sink. */
+static void
+link_tail (ClsReader *self, GstPad *pad, GstCaps *caps)
+{
+  g_autofree char *description = NULL;
+  if (self->params.kind == CLS_READ_SOUND)
+    description = describe_sound (&self->params, gst_caps_get_structure (caps, 0));
+  else if (self->params.kind == CLS_READ_PICTURES)
+    description = describe_pictures (caps, self->info.still);
+  self->tail = gst_parse_bin_from_description_full (
+      description ? description : "identity", TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+  if (!self->tail)
+    return;
+
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (self->tail, "sink");
+  gst_bin_add (GST_BIN (self->pipeline), self->tail);
+  gst_element_link (self->tail, self->sink);
+  gst_element_sync_state_with_parent (self->tail);
+  gst_pad_link (pad, sink);
+}
+
 static void
 on_pad_added (GstElement *bin, GstPad *pad, ClsReader *self)
 {
@@ -79,23 +129,21 @@ on_pad_added (GstElement *bin, GstPad *pad, ClsReader *self)
     int rate = 48000, channels = 2;
     gst_structure_get_int (fields, "rate", &rate);
     gst_structure_get_int (fields, "channels", &channels);
-    self->info.sound_rate = rate;
+    self->info.sound_rate = MIN (rate, 48000);
     self->info.sound_channels = channels;
   }
   /* An image/ stream beside a video is a thumbnail. */
   self->info.picture_streams += g_str_has_prefix (gst_structure_get_name (fields), "video/");
 
-  if (!self->linked && is_wanted (self, caps)) {
-    g_autoptr (GstPad) sink = gst_element_get_static_pad (self->tail, "sink");
-    self->linked = gst_pad_link (pad, sink) == GST_PAD_LINK_OK;
-  }
+  if (!self->tail && is_wanted (self, caps))
+    link_tail (self, pad, caps);
 }
 
 static void
 on_no_more_pads (GstElement *bin, ClsReader *self)
 {
   g_mutex_lock (&self->lock);
-  gboolean linked = self->linked;
+  gboolean linked = self->tail != NULL;
   g_mutex_unlock (&self->lock);
   if (!linked)
     GST_ELEMENT_ERROR (bin, STREAM, WRONG_TYPE,
@@ -127,25 +175,6 @@ on_sink_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer self)
     return GST_PAD_PROBE_HANDLED;
   }
   return GST_PAD_PROBE_OK;
-}
-
-static char *
-describe_pipeline (const ClsReadParams *params)
-{
-  const char *head = "filesrc name=file ! decodebin name=decode";
-  const char *sink = "appsink name=sink sync=false async=false enable-last-sample=false";
-  switch (params->kind) {
-    case CLS_READ_PACKETS:
-      return g_strdup_printf ("%s identity name=tail ! %s max-buffers=16", head, sink);
-    case CLS_READ_PICTURES:
-      return g_strdup_printf ("%s videoconvert name=tail n-threads=0 ! %s ! %s max-buffers=2", head,
-          CLS_READER_PICTURE_CAPS, sink);
-    default:
-      return g_strdup_printf ("%s audioconvert name=tail ! audioresample ! audio/x-raw, format=%s, "
-                              "layout=interleaved, rate=%u, channels=%u ! %s max-buffers=256",
-          head, G_BYTE_ORDER == G_LITTLE_ENDIAN ? "F32LE" : "F32BE", params->rate, params->channels,
-          sink);
-  }
 }
 
 /* Keeps the first reason on the bus. TRUE if there was an error. */
@@ -212,7 +241,8 @@ static gboolean
 start (ClsReader *self, GError **error)
 {
   self->time = 0;
-  self->linked = FALSE;
+  if (self->tail)
+    gst_bin_remove (GST_BIN (self->pipeline), g_steal_pointer (&self->tail));
   self->info = (ClsFileInfo){0};
   if (gst_element_set_state (self->pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
     self->ahead = pull (self, 5 * POLL);
@@ -236,7 +266,10 @@ ClsReader *
 cls_reader_open (const char *path, const ClsReadParams *params, GError **error)
 {
   g_autoptr (ClsReader) self = g_new0 (ClsReader, 1);
-  g_autofree char *description = describe_pipeline (params);
+  g_autofree char *description = g_strdup_printf (
+      "filesrc name=file ! decodebin name=decode "
+      "appsink name=sink sync=false async=false enable-last-sample=false max-buffers=%d",
+      params->kind == CLS_READ_PICTURES ? 2 : 64);
   g_mutex_init (&self->lock);
   self->path = g_strdup (path);
   self->params = *params;
@@ -250,9 +283,10 @@ cls_reader_open (const char *path, const ClsReadParams *params, GError **error)
   g_autoptr (GstElement) file = gst_bin_get_by_name (bin, "file");
   g_autoptr (GstElement) decode = gst_bin_get_by_name (bin, "decode");
   g_autoptr (GstElement) typefind = gst_bin_get_by_name (GST_BIN (decode), "typefind");
-  self->tail = gst_bin_get_by_name (bin, "tail");
   self->sink = gst_bin_get_by_name (bin, "sink");
   g_object_set (file, "location", path, NULL);
+  if (params->kind == CLS_READ_PICTURES)
+    cls_colours_mend (decode);
   g_signal_connect (typefind, "have-type", G_CALLBACK (on_have_type), self);
   g_signal_connect (decode, "autoplug-select", G_CALLBACK (on_autoplug_select), self);
   g_signal_connect (decode, "pad-added", G_CALLBACK (on_pad_added), self);
@@ -270,7 +304,6 @@ cls_reader_free (ClsReader *self)
   g_clear_pointer (&self->ahead, gst_sample_unref);
   if (self->pipeline)
     gst_element_set_state (self->pipeline, GST_STATE_NULL);
-  gst_clear_object (&self->tail);
   gst_clear_object (&self->sink);
   gst_clear_object (&self->pipeline);
   g_mutex_clear (&self->lock);

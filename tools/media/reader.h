@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   gboolean still;
-  guint sound_rate, sound_channels; /* 0 without sound */
+  guint sound_rate, sound_channels; /* 0 without sound; a rate above 48000 is given as that */
   guint picture_streams;
   guint rotation;  /* degrees clockwise */
   gint64 duration; /* what the header says, or -1 */
