@@ -4,34 +4,71 @@
  * gets the correction for either picture. Their difference is A - B continued into what only one
  * picture sees, so a band is the weighted difference less the weight times that continuation. */
 #include "level.h"
+#include "nearness.h"
 
 #define RECIPROCAL(v) (CPU ? 1 / (v) : native_recip (v))
 #define TEAM LEAST (CLS_TEAM, (int) get_local_size (0))
-#define FOR_TEAM_RUNS(job, h) FOR_SHARED_RUNS (job, VEC, h, get_local_id (0) & (TEAM - 1), TEAM)
+#define FOR_TEAM_RUNS(job) FOR_SHARED_RUNS (job, VEC, 2, get_local_id (0) & (TEAM - 1), TEAM)
 
-/* Sums five rows of the run before the two that the result lies on, of those, and of the one after.
- * Level 0's codes and masks are below 1024, so two such sums fit a short. */
-#define DEFINE_REDUCE(vector, scalar, PICK)                                                     \
-  INLINE __attribute__ ((overloadable)) vfloat reduce_run (                                     \
-      __global const scalar *plane, ClsLevel fine, int which, int x, int y, int ch)             \
-  {                                                                                             \
-    vector rows[5], sums[4];                                                                    \
-    plane += 2 * x;                                                                             \
-    FOR_UNROLLED (i, 0, sizeof (scalar))                                                        \
-      PREFETCH (plane + (2 * y + 5 + i % 2) * fine.stride + i / 2 * VEC);                       \
-    FOR_UNROLLED (i, 0, 4) {                                                                    \
-      FOR_UNROLLED (k, 0, 5)                                                                    \
-        rows[k] = PICK (RUN (const vector,                                                      \
-            plane + reflect_index (2 * y + k - 2, fine.height) * fine.stride + (i - 1) * VEC)); \
-      sums[i] = TAPS (rows[0], rows[1], rows[2], rows[3], rows[4]);                             \
-    }                                                                                           \
-    const int last = VEC / ch - 1;                                                              \
-    const vector even = take (sums[1], sums[2], 0, 2, ch),                                      \
-                 odd = take (sums[1], sums[2], 1, 2, ch);                                       \
-    const vector before = take (take (sums[0], sums[0], last - 1, 0, ch), even, last, 1, ch);   \
-    const vector outer = before + take (even, sums[3], 1, 1, ch),                               \
-                 inner = odd + take (sums[0], odd, last, 1, ch);                                \
-    return TAPS_OF_SUMS (TO_FLOAT (outer), TO_FLOAT (inner), TO_FLOAT (even));                  \
+/* Where a job may skip the runs that are far from the seam. */
+typedef struct {
+  ClsNearness nearness;
+  __global const uint *stamps;
+  int map;
+  int2 shift; /* from the level's pixels to the window's */
+} Gate;
+
+INLINE Gate
+find_gate (ClsNearness nearness, __global const uint *stamps, int level, int sub_y, ClsJob job)
+{
+  const int layer = job.kind & 1;
+
+  nearness.frame = level ? nearness.frame : 0;
+  return (Gate){nearness, stamps,
+      level > 1 || job.kind >> 1 >= CLS_BANDS_COLLAPSE ? NEAR_FEEDING : NEAR_CORRECTED,
+      (int2) (level + layer, level + (layer & sub_y))};
+}
+
+INLINE bool
+passes (Gate gate, int x, int y, int ch)
+{
+  return is_near (
+      gate.nearness, gate.stamps, gate.map, (x + VEC / 2) / ch << gate.shift.x, y << gate.shift.y);
+}
+
+/* Two runs, one above the other. Five rows are summed for each, over the run before the two that it
+ * lies on, those, and the one after. Level 0's codes and masks are below 1024, so two such sums fit
+ * a short. */
+#define DEFINE_REDUCE(vector, scalar, PICK)                                                   \
+  INLINE __attribute__ ((overloadable)) TwoRuns reduce_runs (                                 \
+      __global const scalar *plane, ClsLevel fine, int which, int x, int y, int ch)           \
+  {                                                                                           \
+    const int last = VEC / ch - 1;                                                            \
+    vector rows[7], sums[2][4];                                                               \
+    TwoRuns result;                                                                           \
+    plane += 2 * x;                                                                           \
+    FOR_UNROLLED (i, 0, 2 * sizeof (scalar))                                                  \
+      PREFETCH (plane + (2 * y + 5 + i % 4) * fine.stride + i / 4 * VEC);                     \
+    FOR_UNROLLED (i, 0, 4) {                                                                  \
+      FOR_UNROLLED (k, 0, 7)                                                                  \
+        rows[k] = PICK (RUN (const vector,                                                    \
+            plane +                                                                           \
+                reflect_index (LEAST (2 * y + k - 2, fine.height + 1), fine.height) *         \
+                    fine.stride +                                                             \
+                (i - 1) * VEC));                                                              \
+      FOR_UNROLLED (r, 0, 2)                                                                  \
+        sums[r][i] = TAPS (                                                                   \
+            rows[2 * r], rows[2 * r + 1], rows[2 * r + 2], rows[2 * r + 3], rows[2 * r + 4]); \
+    }                                                                                         \
+    FOR_UNROLLED (r, 0, 2) {                                                                  \
+      const vector *s = sums[r], even = take (s[1], s[2], 0, 2, ch),                          \
+                   odd = take (s[1], s[2], 1, 2, ch);                                         \
+      const vector before = take (take (s[0], s[0], last - 1, 0, ch), even, last, 1, ch);     \
+      const vector outer = before + take (even, s[3], 1, 1, ch),                              \
+                   inner = odd + take (s[0], odd, last, 1, ch);                               \
+      result.row[r] = TAPS_OF_SUMS (TO_FLOAT (outer), TO_FLOAT (inner), TO_FLOAT (even));     \
+    }                                                                                         \
+    return result;                                                                            \
   }
 
 #define PICK_FIRST(v)                                                         \
@@ -49,32 +86,41 @@ plane_start (ClsLevel level, int which)
   return which == 0 ? level.start[0] : which == 1 ? level.start[1] : level.start[2];
 }
 
-/* A work-item computes one run of a plane of @coarse. @first is level 0, where that is @fine. */
+/* A work-item computes two runs of a plane of @coarse. @first is level 0, where that is @fine. */
 INLINE void
 reduce (__global const short *first, bool from_first, __global float *levels, ClsLevel fine,
-    ClsLevel coarse, ClsJob job, int ch, bool wraps)
+    ClsLevel coarse, ClsJob job, Gate gate, int ch, bool wraps)
 {
   const int which = job.kind >> 1, from = plane_start (fine, which);
   const float scale =
       from_first && which == CLS_PLANE_MASK ? 1.0f / 256 / CLS_MASK_ONE : 1.0f / 256;
 
-  FOR_TEAM_RUNS (job, 1) {
-    const vfloat sum = from_first ? reduce_run (first + from, fine, which, x, y, ch)
-                                  : reduce_run (levels + from, fine, which, x, y, ch);
+  FOR_TEAM_RUNS (job) {
+    if (!passes (gate, x, y, ch))
+      continue;
 
-    put (levels + plane_start (coarse, which) + y * coarse.stride, x, sum * scale, coarse.width, ch,
-        true, wraps);
+    const TwoRuns sums = from_first ? reduce_runs (first + from, fine, which, x, y, ch)
+                                    : reduce_runs (levels + from, fine, which, x, y, ch);
+
+    FOR_UNROLLED (r, 0, 2)
+      if (y + r < job.y + job.height)
+        put (levels + plane_start (coarse, which) + (y + r) * coarse.stride, x, sums.row[r] * scale,
+            coarse.width, ch, true, wraps);
   }
 }
 
 /* A work-item computes two runs, one above the other, of both corrections of @fine. */
 INLINE void
-collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, int ch, bool wraps)
+collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Gate gate, int ch,
+    bool wraps)
 {
   const bool top = job.kind >> 1 == CLS_BANDS_TOP;
 
-  FOR_TEAM_RUNS (job, 2) {
-    Expanded for_a = {0}, for_b = {0};
+  FOR_TEAM_RUNS (job) {
+    if (!passes (gate, x, y, ch))
+      continue;
+
+    TwoRuns for_a = {0}, for_b = {0};
     vfloat planes[2][3];
 
     FOR_UNROLLED (r, 0, 2) {
@@ -105,8 +151,8 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, in
 }
 
 __kernel void
-reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsStep step,
-    __global const short *restrict first)
+reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness,
+    __global const uint *restrict stamps, ClsStep step, __global const short *restrict first)
 {
   const int number = (uint) get_global_id (0) / TEAM;
 
@@ -114,35 +160,47 @@ reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsS
     return;
 
   const ClsJob job = jobs[number];
+  const Gate gate = find_gate (nearness, stamps, step.skipping_level, step.sub_y, job);
 
   if (CH == 1 && job.kind & 1)
-    reduce (first, true, levels, step.fine[1], step.coarse[1], job, 2, step.wraps);
+    reduce (first, true, levels, step.fine[1], step.coarse[1], job, gate, 2, step.wraps);
   else
-    reduce (first, true, levels, step.fine[0], step.coarse[0], job, CH, step.wraps);
+    reduce (first, true, levels, step.fine[0], step.coarse[0], job, gate, CH, step.wraps);
 }
 
 /* Each row of work-groups takes its own @n_steps steps. With more than one, a row is one group. */
 __kernel void
-cascade (__global const ClsJob *restrict jobs, __global float *levels,
-    __global const ClsStep *restrict steps, int n_steps)
+cascade (__global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness,
+    __global const uint *restrict stamps, __global const ClsStep *restrict steps, int n_steps)
 {
   const int team = (uint) get_global_id (0) / TEAM, teams = (uint) get_global_size (0) / TEAM;
 
   steps += get_global_id (1) * n_steps;
+#if !CPU
+  /* This never holds. It brings the steps and their jobs into the cache at once, and not one by
+   * one. */
+  if (n_steps > 1 &&
+      (steps[get_local_id (0) % n_steps].n_jobs | steps[get_local_id (0) % n_steps].fine[0].width |
+          jobs[LEAST (steps->first_job + (int) get_local_id (0),
+                   steps[n_steps - 1].first_job + steps[n_steps - 1].n_jobs)]
+              .kind) < 0)
+    steps = 0;
+#endif
   for (int i = 0; i < (CPU ? 1 : n_steps); i++) {
     for (int number = team; number < steps[i].n_jobs; number += teams) {
       const ClsJob job = jobs[steps[i].first_job + number];
+      const Gate gate = find_gate (nearness, stamps, steps[i].skipping_level, steps[i].sub_y, job);
       const int layer = CH == 1 && job.kind & 1;
       const ClsLevel fine = steps[i].fine[layer], coarse = steps[i].coarse[layer];
 
       if (job.kind >> 1 >= CLS_BANDS_COLLAPSE && layer)
-        collapse (levels, fine, coarse, job, 2, steps[i].wraps);
+        collapse (levels, fine, coarse, job, gate, 2, steps[i].wraps);
       else if (job.kind >> 1 >= CLS_BANDS_COLLAPSE)
-        collapse (levels, fine, coarse, job, CH, steps[i].wraps);
+        collapse (levels, fine, coarse, job, gate, CH, steps[i].wraps);
       else if (layer)
-        reduce (0, false, levels, fine, coarse, job, 2, steps[i].wraps);
+        reduce (0, false, levels, fine, coarse, job, gate, 2, steps[i].wraps);
       else
-        reduce (0, false, levels, fine, coarse, job, CH, steps[i].wraps);
+        reduce (0, false, levels, fine, coarse, job, gate, CH, steps[i].wraps);
     }
 #if !CPU
     barrier (CLK_GLOBAL_MEM_FENCE);

@@ -23,16 +23,15 @@ typedef struct __attribute__ ((aligned (16))) {
 #define CLS_MERGE_AGAIN 16    /* a later join merges it too */
 
 /* The blocks that a GPU's work-item takes where one picture is only copied. */
-#ifndef CLS_COPY_BLOCKS
 #define CLS_COPY_BLOCKS 4
-#endif
 
 /* The kind of a warp job; above these bits is the index of its first tile. */
 #define CLS_WARP_BLACK 1
 #define CLS_WARP_EDGES 2
 #define CLS_WARP_ASIDE 4 /* into the picture that waits to be joined, and not into the output */
 #define CLS_WARP_KIND_BITS 3
-#define CLS_WARP_SPAN(cpu, channels) ((cpu) ? 16 : 4 / (channels)) /* the most tiles in one job */
+/* The most tiles in one job. */
+#define CLS_WARP_SPAN(cpu, run, pixel_bytes) ((cpu) ? 16 : (run) / (pixel_bytes))
 #define CLS_WARP_AHEAD                                                       \
   2 /* a CPU looks this many tiles ahead, so as many spare ones end the list \
      */
@@ -69,6 +68,9 @@ typedef struct {
   int planes; /* a bit for each plane that is reduced */
   int wraps;
   int first_job, n_jobs; /* in a cascade */
+  /* The level that the jobs write, if they may skip what is far from the seam; else 0. */
+  int skipping_level;
+  int sub_y; /* of chroma */
 } ClsStep;
 
 /* The kind of a pyramid's job is its layer, plus twice the plane that it reduces or one of these.
@@ -76,6 +78,21 @@ typedef struct {
 #define CLS_BANDS_COLLAPSE 3
 #define CLS_BANDS_TOP 4
 #define CLS_TEAM 32 /* the work-items of a GPU that share such a job */
+
+/* Which tiles of a window are near the seam in this frame: those whose stamp is the frame's. The
+ * first map has the tiles that are corrected, and the second also those that feed them. */
+typedef struct {
+  unsigned int frame; /* 0 where there are no stamps, and every tile counts as near */
+  int columns, rows;
+} ClsNearness;
+
+#define CLS_SEAM_TILES_IN_ITEM 64 /* on a CPU */
+
+/* A tile of a window that the seam can come to. */
+typedef struct {
+  short column, row;
+  short alone; /* CLS_MERGE_A if it has a pixel that only A sees, and the same for B */
+} ClsSeamTile;
 
 /* Where two pictures are joined. */
 typedef struct {
@@ -88,6 +105,7 @@ typedef struct {
   int bits_stride;  /* a rig's bitmaps have one short for each row of a tile */
   int bits_plane;   /* shorts from A's bitmap to B's */
   int field_stride;
+  ClsNearness nearness;
 } ClsJoinInfo;
 
 /* A row of cells across a seam. */

@@ -15,6 +15,10 @@ differ_part (PICTURES, SEAM, __global short *first, ClsStep step, int blank, Cls
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const int left = join.window.x0 + x, top = join.window.y0 + y;
+
+    if (!HOST_MEMORY && !is_corrected (join, stamps, left, top, 0))
+      continue;
+
     const Side side = find_side (PASS_SEAM, place_a.seen, place_b.seen, left, top);
     const int owner = (side.a.x & side.a.y & side.b.x & side.b.y) == ALL_PIXELS
                           ? sole_owner (side, join.fade)
@@ -56,7 +60,7 @@ differ_plain_part (
   const vshort state =
       (vshort) (short) (CLS_STATE_BOTH + (owner == CLS_MERGE_A ? CLS_MASK_ONE : 0));
   const bool moves =
-      step.planes > 1 << CLS_PLANE_DIFFERENCE && job.kind == (CLS_MERGE_A | CLS_MERGE_B);
+      step.planes > 1 << CLS_PLANE_DIFFERENCE && job.kind & CLS_MERGE_A && job.kind & CLS_MERGE_B;
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const Block a = with_gains (
@@ -85,10 +89,13 @@ differ (__global const ClsJob *restrict jobs, PICTURES, SEAM, __global short *fi
 #if HOST_MEMORY
   const int2 origin = (int2) (join.window.x0, join.window.y0);
 
+  job.kind |= CLS_MERGE_CORRECTED;
   while (job.width) {
     ClsJob part;
     const int owner = next_part (PASS_SEAM, place_a.seen, place_b.seen, origin, &job, &part);
 
+    if (owner & IDLE)
+      continue;
     if (owner)
       differ_plain_part (PASS_PICTURES, origin, first, step, owner, part);
     else

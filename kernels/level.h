@@ -56,7 +56,7 @@ typedef struct __attribute__ ((packed, aligned (4))) {
 
 typedef struct {
   vfloat row[2];
-} Expanded;
+} TwoRuns;
 
 INLINE vfloat
 zip_pixels (hfloat first, hfloat second, int ch)
@@ -69,13 +69,13 @@ zip_pixels (hfloat first, hfloat second, int ch)
 
 /* A correction's rows @y and @y + 1, from pixel @x on, of the level below @coarse. Where @y is odd,
  * only the first. */
-INLINE Expanded
+INLINE TwoRuns
 expand (__global const float *levels, ClsLevel coarse, bool for_b, int x, int y, int ch)
 {
   const int row = y >> 1, last = coarse.height - 1;
   const float3 weights = (y & 1 ? (float3) (0, 4, 4) : (float3) (1, 6, 1)) * (1.0f / 64);
   hfloat columns[2][3];
-  Expanded result;
+  TwoRuns result;
 
   levels += (for_b ? coarse.start[CLS_PLANE_FOR_B] : coarse.start[CLS_PLANE_FOR_A]) +
             (((x + 1) >> 1) - 1) * ch;

@@ -15,14 +15,14 @@ typedef struct {
 INLINE Correction
 expand_correction (__global const float *levels, ClsStep step, bool for_b, int x, int y)
 {
-  const Expanded first = expand (levels, step.coarse[0], for_b, RIG ? x & ~1 : x, y & ~1, CH);
+  const TwoRuns first = expand (levels, step.coarse[0], for_b, RIG ? x & ~1 : x, y & ~1, CH);
   Correction c;
 
   FOR_RUNS (r)
     c.run[r] = r < 2 ? first.row[r] : (vfloat) 0;
 #if CHROMA_ROWS
   if (step.coarse[1].width) {
-    const Expanded chroma =
+    const TwoRuns chroma =
         expand (levels, step.coarse[1], for_b, RIG ? x >> 2 << 1 : x >> 1, y >> SUB_Y, 2);
 
     c.run[RUNS - 1] = chroma.row[1];
@@ -108,10 +108,14 @@ mix_part (
               shown = owner ? owner
                             : named & ((side.a.x | side.a.y ? CLS_MERGE_A : 0) |
                                           (side.b.x | side.b.y ? CLS_MERGE_B : 0));
-    const bool second = shown == CLS_MERGE_B, corrected = job.kind & CLS_MERGE_CORRECTED;
+    const bool second = shown == CLS_MERGE_B,
+               corrected = job.kind & CLS_MERGE_CORRECTED &&
+                           is_corrected (join, stamps, x & -CLS_TILE, y, CLS_TILE);
     Block out = black_block ();
     Correction change = evenly (0), of_a = evenly (!second);
 
+    if (RIG && !CHAINED && !IMAGES && owner == CLS_MERGE_A && !corrected)
+      continue;
     if (shown)
       out = with_gains (load_either (PASS_PICTURES, second, x, y, false), gains, second);
     if (shown && corrected)
@@ -155,10 +159,11 @@ sole_part (PICTURES, bool second, bool gained, bool corrected,
 
     if (gained)
       block = apply_gain (block, gain);
-    if (corrected)
+    if (corrected || CHAINED)
       block = add_correction (block,
-          expand_correction (levels, step, second, x - window.x0, y - window.y0), evenly (!second),
-          PASS_RESTS, job.kind, x, y);
+          corrected ? expand_correction (levels, step, second, x - window.x0, y - window.y0)
+                    : evenly (0),
+          evenly (!second), PASS_RESTS, job.kind, x, y);
     store_block_if (PASS_FRAME (out), 0, x, y, block, true);
   }
 }
@@ -169,7 +174,8 @@ merge_job (
 {
   while (job.width) {
     ClsJob part;
-    const int owner = next_part (PASS_SEAM, place_a.seen, place_b.seen, 0, &job, &part);
+    const int found = next_part (PASS_SEAM, place_a.seen, place_b.seen, 0, &job, &part),
+              owner = found & ~IDLE;
     const bool second = owner == CLS_MERGE_B, gained = GAINS && gains[second].active;
 
 #define SOLE_PART(gained, corrected)                                              \
@@ -177,11 +183,11 @@ merge_job (
       PASS_FRAME (out), PASS_RESTS, part)
     if (!owner)
       mix_part (PASS_PICTURES, PASS_SEAM, levels, step, PASS_FRAME (out), PASS_RESTS, part);
-    else if (job.kind & CLS_MERGE_CORRECTED)
+    else if (job.kind & CLS_MERGE_CORRECTED && !(found & IDLE))
       SOLE_PART (gained, true);
     else if (gained)
       SOLE_PART (true, false);
-    else
+    else if (!RIG || CHAINED || second)
       SOLE_PART (false, false);
   }
 }

@@ -18,6 +18,8 @@ kernel_files = files(
   'lanes.h',
   'level.h',
   'merge.cl',
+  'nearness.cl',
+  'nearness.h',
   'plane.h',
   'probe.cl',
   'pyramid.cl',

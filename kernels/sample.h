@@ -180,10 +180,17 @@ split_position (vfloat at, int size, vcode *weight)
 INLINE vcode
 interpolate (Neighbours above, Neighbours below, vcode across, vcode down)
 {
+#if !CPU
+  const vint upper = above.left * (WHOLE - across) + above.right * across,
+             lower = below.left * (WHOLE - across) + below.right * across;
+
+  return (upper * ((1 << 14) - down) + lower * down) >> 14;
+#else
   const vcode top = (above.left << FRACTION) + (above.right - above.left) * across;
   const vcode bottom = (below.left << FRACTION) + (below.right - below.left) * across;
 
   return top + (mul_high (bottom - top, down) << 2);
+#endif
 }
 
 /* Positions count 1 / WHOLE of the layer's pixels, of which there are at least 2 by 2. */

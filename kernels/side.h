@@ -7,11 +7,12 @@
 #define SIDE_H
 
 #include "gain.h"
+#include "nearness.h"
 
 #define SEAM                                                                                   \
   ClsJoinInfo join, __global const float *restrict path, __global const ushort *restrict bits, \
-      __global const float2 *restrict field
-#define PASS_SEAM join, path, bits, field
+      __global const float2 *restrict field, __global const uint *restrict stamps
+#define PASS_SEAM join, path, bits, field, stamps
 
 #define FAR 1e6f
 
@@ -93,22 +94,12 @@ sole_owner (Side side, float fade)
   return 0;
 }
 
-#if HOST_MEMORY
-/* The same for the tile at (x, y) of a job of this @kind, and only if its blocks are whole. */
+/* CLS_MERGE_A or CLS_MERGE_B where all of the tile at (x, y) is on that side of the seam; else 0.
+ */
 INLINE int
-tile_owner (SEAM, ClsRect seen_a, ClsRect seen_b, int kind, int x, int y)
+tile_side (ClsJoinInfo join, __global const float *restrict path,
+    __global const float2 *restrict field, int x, int y)
 {
-  const int named = kind & (CLS_MERGE_A | CLS_MERGE_B);
-  const int first =
-      MOST (named & CLS_MERGE_A ? seen_a.x0 : x - 2, named & CLS_MERGE_B ? seen_b.x0 : x - 2);
-  const int end =
-      LEAST (named & CLS_MERGE_A ? seen_a.x1 : INT_MAX, named & CLS_MERGE_B ? seen_b.x1 : INT_MAX);
-
-  if (kind & CLS_MERGE_EDGES || x < first + 2 * ODD || x + CLS_TILE > end - 2 * ODD)
-    return 0;
-  if (named != (CLS_MERGE_A | CLS_MERGE_B))
-    return named;
-
 #if RIG
   field += (uint) y / CLS_TILE * join.field_stride + (uint) x / CLS_TILE;
 
@@ -126,22 +117,57 @@ tile_owner (SEAM, ClsRect seen_a, ClsRect seen_b, int kind, int x, int y)
     back = LEAST (back, path[t]);
     on = MOST (on, path[t]);
   }
-  return HAS_ALPHA                                ? 0
-         : (low.x + back - 1) * join.fade >= 0.5f ? CLS_MERGE_A
+  return (low.x + back - 1) * join.fade >= 0.5f   ? CLS_MERGE_A
          : (high.x + on + 1) * join.fade <= -0.5f ? CLS_MERGE_B
                                                   : 0;
 }
+
+/* At the middle of the block or tile of this @width, at (x, y) of the canvas. */
+INLINE bool
+is_corrected (ClsJoinInfo join, __global const uint *restrict stamps, int x, int y, int width)
+{
+  return is_near (
+      join.nearness, stamps, NEAR_CORRECTED, x + width / 2 - join.window.x0, y - join.window.y0);
+}
+
+#if HOST_MEMORY
+/* The sole owner of the tile at (x, y) of a job of this @kind, and only if its blocks are whole. */
+INLINE int
+tile_owner (SEAM, ClsRect seen_a, ClsRect seen_b, int kind, int x, int y)
+{
+  const int named = kind & (CLS_MERGE_A | CLS_MERGE_B);
+  const int first =
+      MOST (named & CLS_MERGE_A ? seen_a.x0 : x - 2, named & CLS_MERGE_B ? seen_b.x0 : x - 2);
+  const int end =
+      LEAST (named & CLS_MERGE_A ? seen_a.x1 : INT_MAX, named & CLS_MERGE_B ? seen_b.x1 : INT_MAX);
+
+  if (kind & CLS_MERGE_EDGES || x < first + 2 * ODD || x + CLS_TILE > end - 2 * ODD)
+    return 0;
+  if (named != (CLS_MERGE_A | CLS_MERGE_B))
+    return named;
+
+  return HAS_ALPHA ? 0 : tile_side (join, path, field, x, y);
+}
+
+/* Added to the owner of a tile that its job's kind has the pyramid reach, but this frame's seam
+ * not. */
+#define IDLE 4
 
 /* Cuts the leftmost tiles that have one owner off @job, as @part, and returns that owner. The job
  * counts from canvas pixel @origin. */
 INLINE int
 next_part (SEAM, ClsRect seen_a, ClsRect seen_b, int2 origin, ClsJob *job, ClsJob *part)
 {
-#define OWNER_AT(offset)                                                                    \
-  (job->height % 2 || job->width - (offset) < CLS_TILE                                      \
-          ? 0                                                                               \
-          : tile_owner (PASS_SEAM, seen_a, seen_b, job->kind, origin.x + job->x + (offset), \
-                origin.y + job->y))
+#define LEFT_AT(offset) (origin.x + job->x + (offset))
+#define OWNER_AT(offset)                                                                       \
+  ((job->height % 2 || job->width - (offset) < CLS_TILE                                        \
+           ? 0                                                                                 \
+           : tile_owner (                                                                      \
+                 PASS_SEAM, seen_a, seen_b, job->kind, LEFT_AT (offset), origin.y + job->y)) + \
+      (job->kind & CLS_MERGE_CORRECTED &&                                                      \
+                  !is_corrected (join, stamps, LEFT_AT (offset), origin.y + job->y, CLS_TILE)  \
+              ? IDLE                                                                           \
+              : 0))
   const int owner = OWNER_AT (0);
   int width = CLS_TILE;
 

@@ -40,8 +40,8 @@ shade (__global const short *first, __global const float *levels, ClsStep step, 
   float band = AT (CLS_PLANE_DIFFERENCE);
 
   if (step.coarse[0].width) {
-    const Expanded for_a = expand (levels, step.coarse[0], false, x, y, CH);
-    const Expanded for_b = expand (levels, step.coarse[0], true, x, y, CH);
+    const TwoRuns for_a = expand (levels, step.coarse[0], false, x, y, CH);
+    const TwoRuns for_b = expand (levels, step.coarse[0], true, x, y, CH);
 
     band -= AT (CLS_PLANE_WEIGHT) * lane (for_b.row[0] - for_a.row[0], c);
   }

@@ -9,6 +9,8 @@
 #include "warp_patch.h"
 #endif
 
+#define SPAN CLS_WARP_SPAN (CPU, VEC, CH *BYTES)
+
 typedef struct {
   vfloat x, y;
 } Positions;
@@ -121,17 +123,17 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
 
   const int count = (job.width + CLS_TILE - 1) / CLS_TILE;
 #if HOST_MEMORY
-  Block blocks[CLS_WARP_SPAN (CPU, CH) * CH * CLS_TILE / 2];
+  Block blocks[SPAN * CH * CLS_TILE / 2];
 
   if (!(job.kind & CLS_WARP_BLACK))
     sample_job (PASS_FRAME (in), in_size, siting, tiles, tables, count, blocks);
 #elif !CPU
-  const int team = LEAST (CLS_TEAM * CH, (int) get_local_size (0)), me = get_local_id (0);
-  __local Patch patches[CLS_WARP_SPAN (CPU, CH)];
+  const int me = get_local_id (0), all = get_local_size (0),
+            shift = 31 - clz (MOST (all / SPAN, 1));
+  __local Patch patches[SPAN];
 
-  for (int i = me / (CLS_TEAM * CH); i < count && !(job.kind & CLS_WARP_BLACK);
-       i += (get_local_size (0) + CLS_TEAM * CH - 1) / (CLS_TEAM * CH))
-    stage_tile (PASS_FRAME (in), tiles + i, patches + i, me % (CLS_TEAM * CH), team);
+  for (int i = me >> shift; i < count && !(job.kind & CLS_WARP_BLACK); i += LEAST (all, SPAN))
+    stage_tile (PASS_FRAME (in), tiles + i, patches + i, me & ((1 << shift) - 1), 1 << shift);
   barrier (CLK_LOCAL_MEM_FENCE);
 #endif
 

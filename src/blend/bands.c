@@ -71,6 +71,8 @@ upload (const ClsBands *self, const GArray *planned, GError **error)
     launch->first = g_array_index (plan->steps, ClsStep, 0);
     launch->n_steps = n_steps;
     launch->range = (ClsRange){{items, plan->strips}, {group}};
+    /* A strip may look one job past its own. */
+    g_array_append_vals (plan->jobs, &(ClsJob){0}, 1);
     if (!(launch->jobs = cls_context_upload (self->context, plan->jobs, error)) ||
         !(launch->steps = cls_context_upload (self->context, plan->steps, error)))
       return NULL;
@@ -86,8 +88,6 @@ plan (ClsBands *self, const ClsBandsParams *params, GError **error)
       params->window.x1 - params->window.x0, params->window.y1 - params->window.y0);
   g_auto (ClsCascade) cascade = {0};
 
-  if (g_getenv ("CLS_ROUNDS"))
-    g_print ("group %u\n", group_size (self, G_MAXUINT)); /* TEMP */
   cls_cascade_init (&cascade, self->context, params, group_size (self, G_MAXUINT));
   memcpy (self->steps, cascade.steps, sizeof self->steps);
 
@@ -136,7 +136,7 @@ cls_bands_free (ClsBands *self)
 }
 
 static gboolean
-run (ClsBands *self, const GArray *launches, GError **error)
+run (ClsBands *self, const GArray *launches, ClsNearness nearness, cl_mem stamps, GError **error)
 {
   gboolean ok = TRUE;
 
@@ -144,9 +144,11 @@ run (ClsBands *self, const GArray *launches, GError **error)
     const Launch *launch = &g_array_index (launches, Launch, i);
 
     ok = i == 0 ? CLS_RUN (self->reduce_first, &launch->range, error, CLS_MEM (launch->jobs),
-                      CLS_MEM (self->levels), CLS_VALUE (launch->first), CLS_MEM (self->first))
+                      CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
+                      CLS_VALUE (launch->first), CLS_MEM (self->first))
                 : CLS_RUN (self->cascade, &launch->range, error, CLS_MEM (launch->jobs),
-                      CLS_MEM (self->levels), CLS_MEM (launch->steps), CLS_INT (launch->n_steps));
+                      CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
+                      CLS_MEM (launch->steps), CLS_INT (launch->n_steps));
   }
   return ok;
 }
@@ -154,14 +156,14 @@ run (ClsBands *self, const GArray *launches, GError **error)
 gboolean
 cls_bands_prime (ClsBands *self, GError **error)
 {
-  if (!run (self, self->priming, error))
+  if (!run (self, self->priming, (ClsNearness){0}, NULL, error))
     return FALSE;
   g_array_set_size (self->priming, 0);
   return TRUE;
 }
 
 gboolean
-cls_bands_run (ClsBands *self, GError **error)
+cls_bands_run (ClsBands *self, ClsNearness nearness, cl_mem stamps, GError **error)
 {
-  return run (self, self->running, error);
+  return run (self, self->running, nearness, stamps, error);
 }

@@ -79,8 +79,7 @@ list_jobs (const Planner *planner, List list, gint k, guint layer)
   const ClsLevel *level = &planner->shared[k][layer].level;
   const gint channels = layer_channels (planner, layer), scale_x = 1 << (k + layer),
              scale_y = 1 << (k + layer_sub_y (planner, layer));
-  const guint area =
-      cls_context_run_length (planner->context, CLS_PROGRAM_BANDS) * (list == UP ? 2 : 1);
+  const guint area = cls_context_run_length (planner->context, CLS_PROGRAM_BANDS) * 2;
   const gint planes =
       list == UP
           ? 1 << (planner->shared[k + 1][layer].level.width ? CLS_BANDS_COLLAPSE : CLS_BANDS_TOP)
@@ -108,7 +107,7 @@ list_jobs (const Planner *planner, List list, gint k, guint layer)
   return jobs;
 }
 
-/* The most jobs that lie in any @rows rows of a level's luma, and in its chroma beside them. */
+/* The most jobs that lie in any @rows rows of a level's first layer. */
 static guint
 densest (const Planner *planner, List list, gint k, gint rows)
 {
@@ -120,7 +119,7 @@ densest (const Planner *planner, List list, gint k, gint rows)
       first++;
     most = MAX (most, i + 1 - first);
   }
-  return planner->shared[k][1].level.width ? most * 3 / 2 : most;
+  return most;
 }
 
 /* Strips take over the levels on which a work-group has only a few rounds to do. */
@@ -129,7 +128,7 @@ choose_strips (Planner *planner, guint group)
 {
   const ClsContext *context = planner->context;
   const guint teams = MAX (group / CLS_TEAM, 1), strips = MAX (context->device->compute_units, 4);
-  const guint rounds = g_getenv ("CLS_ROUNDS") ? atoi (g_getenv ("CLS_ROUNDS")) : 3; /* TEMP */
+  const guint rounds = g_getenv ("CLS_ROUNDS") ? atoi (g_getenv ("CLS_ROUNDS")) : 2; /* TEMP */
 
   planner->end = planner->base = planner->top + 1;
   /* A debug view reads whole levels. */
@@ -201,7 +200,8 @@ make_step (const Planner *planner, Part parts[][2], gint k)
   return (ClsStep){.fine = {parts[k][0].level, parts[k][1].level},
       .coarse = {parts[k + 1][0].level, parts[k + 1][1].level},
       .planes = planner->params->planes,
-      .wraps = planner->params->wraps};
+      .wraps = planner->params->wraps,
+      .sub_y = layer_sub_y (planner, 1)};
 }
 
 /* Adds the step that writes level @k to the last of @launches. */
@@ -212,6 +212,7 @@ add_step (const Planner *planner, GArray *launches, List list, gint k, Part part
   ClsStep step = make_step (planner, parts, list == UP ? k : k - 1);
 
   step.first_job = (gint) launch->jobs->len;
+  step.skipping_level = k <= (list == UP ? 1 : list == DOWN ? 2 : 0) ? k : 0;
   for (guint layer = 0; layer < 2; layer++) {
     const GArray *jobs = planner->jobs[list][k][layer];
     const Rows rows = list == UP ? parts[k][layer].corrected : parts[k][layer].reduced;
@@ -246,13 +247,14 @@ add_strips (Planner *planner)
   const gint strips =
       CLS_DIV_UP (planner->shared[planner->end][0].level.height, planner->strip_rows);
 
-  add_launch (self->priming, strips);
-  add_launch (self->running, strips);
-  for (gint n = 0; n < strips; n++) {
+  const gint layers = planner->shared[planner->end][1].level.width ? 2 : 1;
+
+  add_launch (self->priming, strips * layers);
+  add_launch (self->running, strips * layers);
+  for (gint n = 0; n < strips * layers; n++) {
     Part parts[CLS_MAX_LEVELS + 1][2] = {0};
 
-    for (guint layer = 0; layer < 2; layer++)
-      lay_out_strip (planner, n, layer, parts);
+    lay_out_strip (planner, n % strips, n / strips, parts);
     for (gint k = planner->base + 1; k <= planner->top; k++) {
       add_step (planner, self->priming, PRIMED, k, parts);
       add_step (planner, self->running, DOWN, k, parts);

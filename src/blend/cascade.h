@@ -1,8 +1,8 @@
 /* Plans a pyramid: where its levels lie, and the jobs of each launch. It calls no OpenCL.
  *
  * A launch for each level would leave a GPU idle most of the time. So there the coarse levels are
- * one launch, in which each work-group takes a strip of rows down to the top and back up, with its
- * own copy of the rows that it needs from its neighbours' strips. */
+ * one launch, in which each work-group takes a strip of rows of a layer down to the top and back
+ * up, with its own copy of the rows that it needs from its neighbours' strips. */
 #pragma once
 
 #include "blend/bands.h"

@@ -17,7 +17,8 @@ static const struct {
     [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 8, 8, TRUE, TRUE},
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 16, 8, TRUE, FALSE},
     [CLS_PROGRAM_VIEW] = {"view.cl", 16, 8, TRUE, TRUE},
-    [CLS_PROGRAM_WARP] = {"warp.cl", 16, 4, TRUE, FALSE},
+    [CLS_PROGRAM_WARP] = {"warp.cl", 16, 8, TRUE, FALSE},
+    [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 16, 8, TRUE, TRUE},
 };
 
 guint
@@ -41,8 +42,8 @@ cls_context_run_length (const ClsContext *context, ClsProgram program)
 
   if (context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER)
     return programs[program].cpu_run;
-  if (g_getenv ("CLS_TUNE")) /* TEMP */
-    return 1u << (g_getenv ("CLS_TUNE")[program] - '0');
+  if (program == CLS_PROGRAM_WARP && g_getenv ("CLS_WARP")) /* TEMP */
+    return atoi (g_getenv ("CLS_WARP"));
   return MAX (programs[program].gpu_run, needs_eight ? 8 : 4);
 }
 

@@ -1,25 +1,35 @@
 #include "blend/join.h"
 
 #include "blend/bands.h"
+#include "blend/nearness.h"
 
 struct ClsJoin {
   const ClsContext *context;
   ClsJoinInfo info;
   cl_mem path, bits, field, rests;
-  ClsSeam *seam;   /* NULL where it is straight */
-  ClsBands *bands; /* NULL where nothing needs a difference */
+  ClsSeam *seam;    /* NULL where it is straight */
+  ClsBands *bands;  /* NULL where nothing needs a difference */
+  ClsNearMap *near; /* NULL where all that the seam can reach is computed */
   gboolean primed;
   ClsJobs compared, merged, drawn;
   ClsKernel *differ, *merge, *view;
 };
 
-#define SEAM_ARGS(self) \
-  CLS_VALUE ((self)->info), CLS_MEM ((self)->path), CLS_MEM ((self)->bits), CLS_MEM ((self)->field)
+#define SEAM_ARGS(self)                                                     \
+  CLS_VALUE ((self)->info), CLS_MEM ((self)->path), CLS_MEM ((self)->bits), \
+      CLS_MEM ((self)->field), CLS_MEM (stamps (self))
+
+static cl_mem
+stamps (const ClsJoin *self)
+{
+  return self->near ? self->near->stamps : NULL;
+}
 
 void
 cls_join_shape_clear (ClsJoinShape *shape)
 {
   cls_tiles_free (shape->compared);
+  cls_tiles_free (shape->meetings);
   cls_tiles_free (shape->corrected);
   cls_tiles_free (shape->merged);
   cls_seam_cells_clear (&shape->cells);
@@ -77,8 +87,7 @@ plan_jobs (
       CLS_MARK (mark <= 1 + CLS_MERGE_B ? copied : slow, column, row) = mark;
   }
   cls_jobs_append (jobs, context, slow, area);
-  cls_jobs_append (jobs, context, copied,
-      area * (g_getenv ("CLS_CB") ? atoi (g_getenv ("CLS_CB")) : CLS_COPY_BLOCKS)); /* TEMP */
+  cls_jobs_append (jobs, context, copied, area * CLS_COPY_BLOCKS);
   return cls_jobs_upload (result, context, jobs, error);
 }
 
@@ -112,6 +121,10 @@ plan_bands (ClsJoin *self, const ClsJoinShape *shape, GError **error)
   if (cls_rect_is_empty (self->info.window) ||
       (shape->levels == 1 && context->params.debug_view == CLS_VIEW_RESULT))
     return TRUE;
+  if (self->seam && shape->meetings && context->params.debug_view <= CLS_VIEW_SEAM &&
+      cls_near_map_pays (context, shape->meetings, shape->compared) &&
+      !(self->near = cls_near_map_new (context, shape->meetings, shape->levels, error)))
+    return FALSE;
   return (self->bands = cls_bands_new (context, &params, error)) &&
          (self->differ = cls_context_kernel (context, CLS_PROGRAM_DIFFER, "differ", NULL, error)) &&
          plan_compared (self, shape->compared, error);
@@ -160,6 +173,7 @@ cls_join_free (ClsJoin *self)
     return;
   cls_seam_free (self->seam);
   cls_bands_free (self->bands);
+  cls_near_map_free (self->near);
   cls_jobs_clear (&self->compared);
   cls_jobs_clear (&self->merged);
   cls_jobs_clear (&self->drawn);
@@ -209,8 +223,10 @@ cls_join_run (ClsJoin *self, const ClsPictures *pictures, ClsFrame *output, GErr
 
   return (!bands || self->primed || prime (self, pictures, error)) &&
          (!self->seam || cls_seam_run (self->seam, pictures, error)) &&
+         (!self->near ||
+             cls_near_map_run (self->near, &self->info, self->path, self->field, error)) &&
          (!bands || (differ (self, &self->compared, pictures, FALSE, error) &&
-                        cls_bands_run (bands, error))) &&
+                        cls_bands_run (bands, self->info.nearness, stamps (self), error))) &&
          CLS_RUN_JOBS (context, self->merge, &self->merged, error, CLS_PICTURES (context, pictures),
              SEAM_ARGS (self), CLS_MEM (bands ? bands->levels : NULL), CLS_VALUE (step),
              CLS_FRAME (output), CLS_MEM (self->rests), CLS_SIZE (output->video));

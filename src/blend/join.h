@@ -10,7 +10,9 @@
 typedef struct {
   ClsJoinInfo info; /* the join fills in seam_rows, cell_scale and fade */
   guint levels;
-  ClsTiles *compared;  /* of the window: 1 + the kind of its job of the difference */
+  ClsTiles *compared; /* of the window: 1 + the kind of its job of the difference */
+  /* Of the window, as cls_near_map_new() takes it; NULL where the pictures can meet anywhere. */
+  ClsTiles *meetings;
   ClsTiles *corrected; /* of the window: where the pyramid reaches */
   ClsTiles *merged;    /* of the canvas: 1 + the kind of its merge job */
   ClsSeamCells cells;  /* the seam is straight where their reach is 0 */

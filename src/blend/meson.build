@@ -8,6 +8,7 @@ core_sources += files(
   'field.c',
   'join.c',
   'nearest.c',
+  'nearness.c',
   'pair-plan.c',
   'pair.c',
   'probes.c',

@@ -112,6 +112,11 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
                   ? 0
                   : CLS_MERGE_EDGES);
   }
+  if (near_seam) {
+    shape->meetings = cls_tiles_new (window.x1 - window.x0, window.y1);
+    cls_tiles_mark (
+        shape->meetings, (ClsRect){mixed.x0 - window.x0, 0, mixed.x1 - window.x0, window.y1}, 1);
+  }
   /* The output's tiles lie on another grid than the window's. */
   cls_tiles_mark (
       shape->corrected, (ClsRect){within.x0 - CLS_TILE, 0, within.x1 + CLS_TILE, within.y1}, 1);

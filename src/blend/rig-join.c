@@ -109,6 +109,9 @@ find_meetings (
     if ((sides | pictures) != (CLS_MERGE_A | CLS_MERGE_B) &&
         !(whole && CLS_MARK (overlap, column, row)))
       CLS_MARK (meetings, column, row) = 0;
+    else if (CLS_MARK (meetings, column, row))
+      CLS_MARK (meetings, column, row) +=
+          CLS_MARK (seen, column, row) & (CLS_SEEN_BY_A | CLS_SEEN_BY_B);
   }
   return meetings;
 }
@@ -165,6 +168,8 @@ cls_rig_join_shape (
       .field_stride = seen->columns + 1};
   place_window (&shape->info, corrected, shape->levels, field->wraps);
   shape->compared = crop (compared, shape->info.window);
+  if (!context->video.format->has_alpha)
+    shape->meetings = crop (meetings, shape->info.window);
   shape->corrected = crop (corrected, shape->info.window);
   return fates;
 }

@@ -42,8 +42,10 @@ cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GE
   const ClsContext *context = self->context;
   const guint area = cls_jobs_block_area (context, CLS_PROGRAM_WARP);
 
-  const gint widest =
-      CLS_WARP_SPAN (context->device->is_cpu, (gint) cls_context_channels (context)) * CLS_TILE;
+  const gint widest = (gint) CLS_WARP_SPAN (context->device->is_cpu,
+                          cls_context_run_length (context, CLS_PROGRAM_WARP),
+                          cls_context_channels (context) * context->video.format->bytes) *
+                      CLS_TILE;
   g_autoptr (GArray) jobs = g_array_new (FALSE, FALSE, sizeof (ClsJob));
 
   for (guint i = 0; i < self->coverage->tiles->len; i++) {

@@ -131,6 +131,61 @@ test_photographs_match_the_textbook (void)
                                           STRAIGHT (levels), CLS_STORAGE_BUFFER));
 }
 
+/* The cameras agree only along a band, which jumps from frame to frame, and the seam with it. */
+static void
+test_a_moving_seam_matches_the_textbook (void)
+{
+  const gint overlap = test_small () ? 96 : 900, height = test_small () ? 10 : 560;
+  const ClsVideo video = test_video ("GRAY8", overlap + 5, height);
+  g_autoptr (TestPicture) left = test_picture_new_random (&video),
+                          right = test_picture_new (&video);
+  TestPicture *in[] = {left, right, NULL};
+  ClsBlendParams params = {.levels = test_small () ? 2 : 5, .seam = CLS_SEAM_DYNAMIC};
+  g_autoptr (TestBlend) blend =
+      test_blend_new_pair (test_pair (left, right, overlap), in, params, CLS_STORAGE_BUFFER);
+  guint moves = 0;
+  gint last = 0;
+
+  params.debug_view = CLS_VIEW_MASK;
+
+  g_autoptr (TestBlend) masks =
+      test_blend_new_pair (test_pair (left, right, overlap), in, params, CLS_STORAGE_BUFFER);
+
+  for (guint round = 0; round < (test_small () ? 1 : 3); round++) {
+    const gint band = overlap * (round % 2 ? 7 : 3) / 10;
+    gint seam = 0;
+
+    FOR_SAMPLES (right, 0, x, y) {
+      const guint code = test_picture_get (left, 0, MIN (x + 5, video.width - 1), y);
+
+      test_picture_set (
+          right, 0, x, y, ABS ((gint) x - band - (gint) y / 8) < 24 ? code : code / 3);
+    }
+    for (guint frame = 0; frame < (test_small () ? 2 : 12); frame++) {
+      test_blend_run (blend, in, 2);
+      test_blend_run (masks, in, 2);
+    }
+
+    g_autofree Grid *a = window_of (left, 0, 5, overlap), *b = window_of (right, 0, 0, overlap),
+                    *mask = window_of (masks->output, 0, 5, overlap);
+
+    for (gint i = 0; i < overlap * height; i++) {
+      mask->at[i] /= 255;
+      seam += i < overlap && mask->at[i] > 0.5;
+    }
+    moves += ABS (seam - last) > overlap / 5;
+    last = seam;
+
+    g_autofree Grid *expected = grid_blend (a, b, mask, params.levels);
+
+    for (gint i = 0; i < overlap * height; i++)
+      g_assert_cmpfloat_with_epsilon (
+          test_picture_get (blend->output, 0, 5 + i % overlap, i / overlap),
+          CLAMP (expected->at[i], 0, 255), 1);
+  }
+  g_assert_cmpuint (moves, ==, test_small () ? 1 : 3);
+}
+
 /* The right part of @whole from column @from on. On an odd column its chroma is the nearest. */
 static TestPicture *
 right_part (const TestPicture *whole, guint from)
@@ -436,6 +491,8 @@ main (int argc, char **argv)
   test_add_storages ("/pair/noise-matches-the-textbook", test_noise_matches_the_textbook);
   g_test_add_func ("/pair/other-formats-match-the-textbook", test_other_formats_match_the_textbook);
   g_test_add_func ("/pair/photographs-match-the-textbook", test_photographs_match_the_textbook);
+  g_test_add_func (
+      "/pair/a-moving-seam-matches-the-textbook", test_a_moving_seam_matches_the_textbook);
   test_add_storages ("/pair/a-split-picture-comes-back", test_a_split_picture_comes_back);
   g_test_add_func ("/pair/a-split-picture-comes-back-in-other-formats",
       test_a_split_picture_comes_back_in_other_formats);
