@@ -2,6 +2,7 @@
 #ifndef TAPS_H
 #define TAPS_H
 
+#include "basics.h"
 #include "plane.h"
 
 /* Each is 16 times the result. */
@@ -13,7 +14,8 @@
 INLINE int
 reflect_index (int i, int n)
 {
-  return n <= 2 ? i & (n - 1) : i < 0 ? -i : i < n ? i : 2 * n - 2 - i;
+  /* Without a branch, which would keep a GPU from sharing and batching the loads behind it. */
+  return MOST (LEAST (i, 2 * n - 2 - i), -i) & (n <= 2 ? n - 1 : ~0);
 }
 
 #endif
