@@ -1,8 +1,9 @@
-/* Two steps down a half-scale pyramid, for a GPU, where a launch costs more than a small level.
+/* Two steps down a grey half-scale pyramid, for a GPU, where a launch costs more than a small
+ * level.
  *
  * A work-group makes one tile of the middle level, with a margin that it keeps in local memory
  * alone, and from there the tile of the last level. A tile of the middle level is TILE_BLOCKS
- * blocks by TILE_ROWS rows. Rows of chroma tiles are counted on from those of luma.
+ * blocks by TILE_ROWS rows.
  */
 #include "gaussian.h"
 
@@ -13,7 +14,7 @@ typedef struct {
   uint pairs[KEPT_ROWS][KEPT_BLOCKS * LANES / 2]; /* of 16-bit samples */
 } Kept;
 
-/* @corner is the pixel of the middle level that kept[] starts with. */
+/* @corner is the pixel of the middle level that @kept starts with. */
 INLINE void
 halve_into_tile (SRC (p), DST (q), Row r, int2 corner, __local Kept *kept)
 {
@@ -32,15 +33,11 @@ halve_into_tile (SRC (p), DST (q), Row r, int2 corner, __local Kept *kept)
 
     if ((uint) (block - 1) < TILE_BLOCKS && (uint) (row - 2) < TILE_ROWS)
       write_block (PASS (q), r, x, whole, samples);
-    UNROLLED (c, 4) {
-      if (c >= r.channels)
-        continue;
 
-      LaneArray lanes = {samples[c]};
+    LaneArray lanes = {samples[0]};
 
-      UNROLLED (k, LANES / 2)
-        kept[c].pairs[row][block * LANES / 2 + k] = lanes.at[2 * k] | lanes.at[2 * k + 1] << 16;
-    }
+    UNROLLED (k, LANES / 2)
+      kept->pairs[row][block * LANES / 2 + k] = lanes.at[2 * k] | lanes.at[2 * k + 1] << 16;
   }
 }
 
@@ -64,10 +61,10 @@ kept_column (const __local Kept *kept, Row r, int2 corner, int x)
 INLINE void
 halve_from_tile (DST (q), Row r, int2 corner, const __local Kept *kept)
 {
-  int size = r.channels * BYTES, words = TILE_BLOCKS * LANES / 2 * size / 4;
+  const int words = TILE_BLOCKS * LANES / 2 * BYTES / 4;
 
   for (int i = get_local_id (0); i < words * TILE_ROWS / 2; i += get_local_size (0)) {
-    int x = (corner.x + LANES) / 2 + i % words * 4 / size;
+    int x = (corner.x + LANES) / 2 + i % words * 4 / BYTES;
     uint word = 0;
 
     r.y = (corner.y + 2) / 2 + i / words;
@@ -77,33 +74,24 @@ halve_from_tile (DST (q), Row r, int2 corner, const __local Kept *kept)
       uint v[5];
 
       UNROLLED (t, 5)
-        v[t] = kept_column (&kept[k % r.channels], r, corner, 2 * (x + k / r.channels) + t - 2);
+        v[t] = kept_column (kept, r, corner, 2 * (x + k) + t - 2);
       word |= (TAPS (v[0], v[1], v[2], v[3], v[4]) + 128) >> 8 << 8 * BYTES * k;
     }
-    store4 (PASS (q), x * size, r.y, as_uchar4 (word));
+    store4 (PASS (q), x * BYTES, r.y, as_uchar4 (word));
   }
 }
 
-#define HALF(size) (((size) + 1) >> 1)
-#define STEP(channels, size, outside) ((Row){channels, size, HALF (size), (ulong2) 0, 0, outside})
-
 __kernel void
-halve_twice (SRC (from0), SRC (from1), DST (middle0), DST (middle1), DST (to0), DST (to1),
-    int2 size, uint outside)
+halve_twice (SRC (from), DST (middle), DST (to), int2 size, uint outside)
 {
-  __local Kept kept[CHROMA ? 2 : CHANNELS];
-  int luma_tiles = (HALF (size.y) + TILE_ROWS - 1) / TILE_ROWS, tile = get_global_id (2);
-  bool chroma = CHROMA && tile >= luma_tiles;
+  __local Kept kept;
+  int2 halved = (size + 1) >> 1;
   int2 corner = (int2) (((int) get_global_id (1) * TILE_BLOCKS - 1) * LANES,
-      (chroma ? tile - luma_tiles : tile) * TILE_ROWS - 2);
+      (int) get_global_id (2) * TILE_ROWS - 2);
+  Row first = {1, size, halved, (ulong2) 0, 0, outside};
+  Row second = {1, halved, (halved + 1) >> 1, (ulong2) 0, 0, outside};
 
-  if (chroma)
-    halve_into_tile (PASS (from1), PASS (middle1), STEP (2, HALF (size), 128), corner, kept);
-  else
-    halve_into_tile (PASS (from0), PASS (middle0), STEP (CHANNELS, size, outside), corner, kept);
+  halve_into_tile (PASS (from), PASS (middle), first, corner, &kept);
   barrier (CLK_LOCAL_MEM_FENCE);
-  if (chroma)
-    halve_from_tile (PASS (to1), STEP (2, HALF (HALF (size)), 128), corner, kept);
-  else
-    halve_from_tile (PASS (to0), STEP (CHANNELS, HALF (size), outside), corner, kept);
+  halve_from_tile (PASS (to), second, corner, &kept);
 }

@@ -10,12 +10,16 @@
 #define TILE_ROWS 12
 #define TILE_GROUP 512
 
+/* From a larger level, or a coloured one, a GPU makes two sooner in two launches than in one. */
+#define MOST_BYTES_FOR_TWO (2 << 20)
+
 struct ClsPyramid {
   ClsDevice *device;
-  guint last; /* the smallest level that is wanted */
+  guint last;    /* the smallest level that is wanted */
+  guint in_twos; /* the level from which on halve_twice makes the rest */
   guint lanes, border_value;
-  ClsKernel *blur, *resize;              /* at half scale, the blur also decimates */
-  ClsKernel *halve_twice;                /* a GPU's, for as long as two levels are left */
+  ClsKernel *blur, *resize; /* at half scale, the blur also decimates */
+  ClsKernel *halve_twice;
   ClsFrame *blurred;                     /* between the two; each level uses its top left corner */
   ClsFrame *between[CLS_PYRAMID_LEVELS]; /* the levels that are not wanted */
 };
@@ -63,16 +67,15 @@ build_kernels (ClsPyramid *self, const ClsFormat *format, const ClsPyramidParams
           TILE_BLOCKS, TILE_ROWS);
   ClsProgramParams once = {.file = "pyramid.cl", .options = options, .storage = storage};
   ClsProgramParams twice = {.file = "halve-twice.cl", .options = options, .storage = storage};
-  gboolean in_pairs = !orb && !self->device->is_cpu;
   const struct {
     gboolean needed;
     ClsKernel **kernel;
     const ClsProgramParams *program;
     const char *name;
   } kernels[] = {
-      {in_pairs ? self->last % 2 : self->last > 0, &self->blur, &once, "blur"},
+      {self->in_twos > 0, &self->blur, &once, "blur"},
       {orb && self->last > 0, &self->resize, &once, "resize"},
-      {in_pairs && self->last > 1, &self->halve_twice, &twice, "halve_twice"},
+      {self->in_twos < self->last, &self->halve_twice, &twice, "halve_twice"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (kernels); i++) {
@@ -104,6 +107,22 @@ allocate_frames (ClsPyramid *self, const ClsVideo *base, const ClsPyramidParams 
   return self->blurred != NULL;
 }
 
+static guint
+first_in_twos (const ClsPyramid *self, const ClsVideo *base, ClsPyramidScale scale)
+{
+  gboolean pays =
+      !self->device->is_cpu && scale == CLS_PYRAMID_HALF && base->format->model == CLS_MODEL_GRAY;
+  guint level = self->last;
+
+  for (; pays && level >= 2; level -= 2) {
+    ClsVideo video = cls_pyramid_level (base, scale, level - 2);
+
+    if ((guint64) cls_video_row_bytes (&video, 0) * video.height > MOST_BYTES_FOR_TWO)
+      break;
+  }
+  return level;
+}
+
 ClsPyramid *
 cls_pyramid_new (
     ClsDevice *device, const ClsVideo *base, const ClsPyramidParams *params, GError **error)
@@ -115,6 +134,7 @@ cls_pyramid_new (
   self->border_value = params->border_value;
   for (guint64 rest = params->wanted >> 1; rest; rest >>= 1)
     self->last++;
+  self->in_twos = first_in_twos (self, base, params->scale);
 
   if (!check (base->format, params, error) ||
       !build_kernels (self, base->format, params, storage, error) ||
@@ -189,16 +209,15 @@ static gboolean
 reduce_twice (ClsPyramid *self, ClsFrame *const *frames, GError **error)
 {
   const ClsVideo *middle = &frames[1]->video;
-  guint chroma = middle->format->n_planes - 1;
-  guint tiles_down = cls_divide_up (middle->height, TILE_ROWS) +
-                     chroma * cls_divide_up (cls_video_rows (middle, chroma), TILE_ROWS);
+  guint tiles_down = cls_divide_up (middle->height, TILE_ROWS);
   gsize group = MIN (TILE_GROUP, cls_kernel_max_group (self->halve_twice));
   ClsRange range = {
       {group, cls_divide_up (middle->width, TILE_BLOCKS * self->lanes), tiles_down}, {group}};
   cl_int2 size = size_of (frames[0]);
 
-  return CLS_RUN (self->halve_twice, &range, error, PLANES (frames[0]), PLANES (frames[1]),
-      PLANES (frames[2]), CLS_VALUE (size), CLS_INT (self->border_value));
+  return CLS_RUN (self->halve_twice, &range, error, CLS_PLANE (frames[0]->planes),
+      CLS_PLANE (frames[1]->planes), CLS_PLANE (frames[2]->planes), CLS_VALUE (size),
+      CLS_INT (self->border_value));
 }
 
 gboolean
@@ -210,11 +229,11 @@ cls_pyramid_run (ClsPyramid *self, ClsFrame *const *levels, GError **error)
   for (guint i = 0; i <= self->last; i++)
     frames[i] = self->between[i] ? self->between[i] : levels[i];
 
-  for (; self->halve_twice && level + 2 <= self->last; level += 2)
-    if (!reduce_twice (self, frames + level, error))
-      return FALSE;
-  for (; level < self->last; level++)
+  for (; level < self->in_twos; level++)
     if (!reduce (self, frames[level], frames[level + 1], error))
+      return FALSE;
+  for (; level < self->last; level += 2)
+    if (!reduce_twice (self, frames + level, error))
       return FALSE;
   return TRUE;
 }
