@@ -17,8 +17,9 @@ typedef struct {
   double hint;
 
   ClsProjection canvas;
-  double tolerance; /* degrees; 0 for 0.25 */
   gboolean wraps;
+  double tolerance; /* degrees; 0 for 0.25 */
+
   const char *warning; /* a pattern */
   const char *error;   /* a pattern */
 } Case;
@@ -118,7 +119,7 @@ static const Case cases[] = {
         .shots = PAIR,
         .error = "*show nothing*"},
     {.name = "refuses-a-blank-sphere",
-        .filming = {.world = WORLD_BLANK, CIRCLES},
+        .filming = {.world = WORLD_BLANK, .width = 128, .height = 128, .round = TRUE},
         .shots = APART,
         .lens_type = CLS_LENS_TYPE_DUAL_FISHEYE,
         .error = "*circles of cam0 and cam1*show nothing*"},

@@ -5,5 +5,6 @@ foreach name, sources : {
 }
   test('calibrate-' + name,
     executable('test-calibrate-' + name, sources, dependencies: [calibrate_dep, core_support_dep]),
-    args: seeded, env: test_env, protocol: 'tap', timeout: 300, suite: 'host')
+    args: seeded, env: test_env, protocol: 'tap', timeout: 300,
+    suite: name == 'photographs' ? 'photographs' : 'host')
 endforeach

@@ -72,7 +72,7 @@ test_set (gconstpointer data)
     lumas[i] = (ClsLuma){picture->host.data[0], set->width ? set->width : picture->video.width,
         set->height ? set->height : picture->video.height, picture->host.stride[0]};
     inputs[i] = (ClsCalibrateInput){
-        set->files[i], lumas[i].width, lumas[i].height, 0, set->hint, &lumas[i], 1};
+        set->files[i], lumas[i].width, lumas[i].height, 0, 1, &lumas[i], set->hint};
   }
   TEST_OK (result = cls_calibrate (
                inputs, pictures->len, &(ClsCalibrateParams){.lens_type = set->lens_type}, &error));

@@ -112,7 +112,7 @@ footage_new (const Filming *filming, const Shot *shots, guint n)
 
     g_ptr_array_add (footage->blocks, name);
     footage->inputs[i] = (ClsCalibrateInput){
-        name, width, height, shot.rotation, 0, footage->moments[i], MAX (filming->n_moments, 1)};
+        name, width, height, shot.rotation, MAX (filming->n_moments, 1), footage->moments[i], 0};
     for (guint moment = 0; moment < footage->inputs[i].n_moments; moment++) {
       footage->moments[i][moment] = film (filming, &shot, width, height);
       g_ptr_array_add (footage->blocks, (gpointer) footage->moments[i][moment].pixels);

@@ -20,10 +20,10 @@ typedef struct {
   const char *name;    /* for the project's file name and for messages; distinct */
   guint width, height; /* stored size */
   guint rotation;      /* degrees clockwise that a player turns the picture: 0, 90, 180 or 270 */
-  double fov_hint;     /* degrees across the stored width, from EXIF; 0 for none */
   /* Moment i of every input shows the same instant. A still has one; the fewest count. */
-  const ClsLuma *moments;
   guint n_moments;
+  const ClsLuma *moments;
+  double fov_hint; /* degrees across the stored width, from EXIF; 0 for none */
 } ClsCalibrateInput;
 
 typedef enum {

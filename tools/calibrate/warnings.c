@@ -1,5 +1,7 @@
 #include "calibrate/warnings.h"
 
+#include <string.h>
+
 /* Units. */
 #define TOLERANCE 2.5
 #define LOOSE_TOLERANCE 12
@@ -32,16 +34,19 @@ has_moved (const ClsRigModel *model, const ClsLink *link, guint moment)
   return own >= MIN_MATCHES && own > 4 * explained->len;
 }
 
-static const ClsLink *
-find_moving (const ClsRigModel *model, const GArray *links)
+/* Gives the first two cameras that do. */
+static gboolean
+find_moving (const ClsRigModel *model, const GArray *links, guint cameras[2])
 {
   for (guint i = 0; i < links->len && model->n_moments > 1; i++) {
     for (guint moment = 0; moment < model->n_moments; moment++) {
-      if (has_moved (model, cls_link_at (links, i), moment))
-        return cls_link_at (links, i);
+      if (has_moved (model, cls_link_at (links, i), moment)) {
+        memcpy (cameras, cls_link_at (links, i)->camera, 2 * sizeof *cameras);
+        return TRUE;
+      }
     }
   }
-  return NULL;
+  return FALSE;
 }
 
 /* Of the features that look alike and lie in the overlap, the share that the rig brings together.
@@ -76,15 +81,14 @@ void
 cls_warnings_find (
     const ClsRigModel *model, const GArray *links, const GArray *matches, GPtrArray *warnings)
 {
-  const ClsLink *moving = find_moving (model, links);
+  guint moving[2];
 
-  if (moving) {
+  if (find_moving (model, links, moving)) {
     g_ptr_array_add (warnings,
         g_strdup_printf ("%s and %s move against each other, so no fixed rig fits the whole "
                          "recording. Switch in-camera stabilisation off, mount the cameras "
                          "rigidly, and check that the recordings are in sync",
-            model->cameras[moving->camera[0]].input->name,
-            model->cameras[moving->camera[1]].input->name));
+            model->cameras[moving[0]].input->name, model->cameras[moving[1]].input->name));
   } else if (cls_matches_median_error (matches, model) > POOR_MEDIAN ||
              share_explained (model, links) < POOR_SHARE) {
     g_ptr_array_add (warnings,
