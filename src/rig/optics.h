@@ -9,13 +9,13 @@
 
 typedef struct {
   const ClsProjectionInfo *projection;
-  gboolean equidistant; /* the plane radius is the angle, which saves working that out again */
   ClsRotation to_camera;
   double scale;     /* pixels a plane unit */
   double radial[4]; /* factors of r^0 to r^3, r in pixels */
   double fold;      /* the r past which the distortion turns back, or INFINITY */
   double shift[2], shear[2], centre[2];
   gboolean translated;
+  gboolean equidistant; /* the plane radius is the angle, which saves working that out again */
   double position[3], plane[3];
 } ClsOptics;
 
