@@ -25,7 +25,7 @@ typedef struct {
   GMutex lock; /* a flush of this pad alone does not stop the streaming thread */
   GstBuffer *last;
   GstVideoInfo last_info;
-  GstClockTime last_time;
+  GstClockTime last_end; /* running time */
 } GstClsAggregatorPadPrivate;
 
 G_DEFINE_TYPE_WITH_PRIVATE (
@@ -255,18 +255,40 @@ gst_cls_aggregator_pad_drop_gap (GstClsAggregatorPad *self)
     gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (self));
 }
 
+/* A picture without a duration lasts for as long as the parent class offers it. */
+static void
+note_picture (GstClsAggregatorPad *self, GstBuffer *picture, GstClockTime now)
+{
+  GstClsAggregatorPadPrivate *priv = private_of (self);
+  GstClockTime duration = GST_BUFFER_DURATION (picture);
+
+  if (!GST_CLOCK_TIME_IS_VALID (duration) || duration == 0) {
+    priv->last_end = now + 1;
+  } else if (picture != priv->last) {
+    GST_OBJECT_LOCK (self);
+    double rate = ABS (GST_AGGREGATOR_PAD (self)->segment.rate);
+    GST_OBJECT_UNLOCK (self);
+
+    priv->last_end = now + (GstClockTime) ((double) duration / rate);
+  }
+  gst_buffer_replace (&priv->last, picture);
+  priv->last_info = GST_VIDEO_AGGREGATOR_PAD (self)->info;
+}
+
 static gboolean
 may_hold (GstClsAggregatorPad *self, GstClockTime now, gboolean ended)
 {
-  GstClsAggregatorPadPrivate *priv = private_of (self);
   guint64 hold;
+  gboolean repeats;
 
-  g_object_get (self, "max-last-buffer-repeat", &hold, NULL);
-  if (!gst_video_info_is_equal (&priv->last_info, &GST_VIDEO_AGGREGATOR_PAD (self)->info))
-    return FALSE;
-  return GST_CLOCK_TIME_IS_VALID (hold) ? now - priv->last_time <= hold : !ended;
+  g_object_get (self, "max-last-buffer-repeat", &hold, "repeat-after-eos", &repeats, NULL);
+  if (ended && repeats)
+    return TRUE;
+  return GST_CLOCK_TIME_IS_VALID (hold) ? now - private_of (self)->last_end < hold : !ended;
 }
 
+/* The parent class holds a picture for the set time only through a stall: not at all through a gap
+ * or past the end, and without limit when the next one is far ahead. */
 GstBuffer *
 gst_cls_aggregator_pad_picture (GstClsAggregatorPad *self, GstClockTime now)
 {
@@ -275,19 +297,17 @@ gst_cls_aggregator_pad_picture (GstClsAggregatorPad *self, GstClockTime now)
   gboolean ended = gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (self));
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
   GstBuffer *current = gst_video_aggregator_pad_get_current_buffer (pad);
-  gboolean gap = is_gap (current);
 
-  /* The parent class holds a picture through a stall, but not through a gap or past the end. */
-  if (current != NULL && !gap) {
-    gst_buffer_replace (&priv->last, current);
-    priv->last_info = pad->info;
-    priv->last_time = now;
-  } else if (priv->last != NULL && !((gap || ended) && may_hold (self, now, ended))) {
+  if (current != NULL && !is_gap (current))
+    note_picture (self, current, now);
+  else if ((current == NULL && !ended) ||
+           (priv->last != NULL && !gst_video_info_is_equal (&priv->last_info, &pad->info)))
     gst_clear_buffer (&priv->last);
-  }
 
   priv->now = now;
-  if (priv->last == NULL) {
+  if (priv->last == NULL || (now >= priv->last_end && !may_hold (self, now, ended))) {
+    if (priv->last != current)
+      gst_clear_buffer (&priv->last);
     priv->state = ended ? CAMERA_ENDED : CAMERA_MISSING;
     return NULL;
   }

@@ -102,7 +102,7 @@ gains_pspec (void)
   GParamSpec *camera = gst_param_spec_array ("camera", "Camera", "Red, green, blue", gain, flags);
 
   return gst_param_spec_array ("gains", "Gains",
-      "Each camera's present gains for red, green and blue; empty before the first frame", camera,
+      "Each camera's present gains for red, green and blue; empty until the stream starts", camera,
       flags);
 }
 

@@ -7,7 +7,6 @@
 #define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
 #define CAMERA_LATENCY (10 * GST_MSECOND)
 #define LATENCY (CAMERA_LATENCY + GST_SECOND / 60)
-#define HELD 8 /* frames, since the 250 ms count from the end of the last */
 
 typedef struct {
   TestPipeline *pipeline;
@@ -140,7 +139,7 @@ GST_START_TEST (a_camera_that_has_ended_comes_back_with_a_new_stream)
   gst_harness_push_event (live.cameras[1], gst_event_new_eos ());
   for (guint frame = 1; frame < 10; frame++) {
     push (&live, 0, frame);
-    expect_frame (&live, frame, frame < HELD ? 20 : BLACK);
+    expect_frame (&live, frame, frame <= HELD ? 20 : BLACK);
   }
   scene_expect_camera (live.pipeline, "sink_1", "ended");
 

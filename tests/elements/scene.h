@@ -4,6 +4,7 @@
 #include "support.h"
 
 #define BLACK 16 /* luma where no camera looks */
+#define HELD 8   /* frames that start in the 250 ms for which a picture is held */
 
 /* Grey, with this luma, in NV12. */
 TestPicture *scene_flat (guint width, guint height, guint luma);

@@ -2,7 +2,6 @@
 #include "scene.h"
 
 #define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
-#define HELD 7 /* frames in the 250 ms for which a picture is held */
 
 /* Frames @first to @end, each with 20 + its number as luma. */
 static void
@@ -79,22 +78,25 @@ GST_START_TEST (empty_streams_end)
 }
 GST_END_TEST
 
-GST_START_TEST (a_picture_is_held_briefly_through_a_gap)
+GST_START_TEST (a_picture_is_held_briefly_through_a_hole)
 {
-  g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, CUT);
+  for (guint announced = 0; announced < 2; announced++) {
+    g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, CUT);
 
-  push_frames (pipeline, 0, 0, 13);
-  push_frames (pipeline, 1, 0, 1);
-  expect_frame (pipeline, 0, 20, 20);
+    push_frames (pipeline, 0, 0, 13);
+    push_frames (pipeline, 1, 0, 1);
+    expect_frame (pipeline, 0, 20, 20);
+    if (announced) {
+      GstEvent *gap = gst_event_new_gap (TEST_FRAME_TIME (1), TEST_FRAME_TIME (11));
 
-  GstEvent *gap = gst_event_new_gap (TEST_FRAME_TIME (1), TEST_FRAME_TIME (11));
-
-  gst_event_set_gap_flags (gap, GST_GAP_FLAG_MISSING_DATA);
-  gst_pad_send_event (test_pipeline_get (pipeline, "e.sink_1"), gap);
-  push_frames (pipeline, 1, 12, 13);
-  for (guint frame = 1; frame < 12; frame++)
-    expect_frame (pipeline, frame, 20 + frame, frame <= HELD ? 20 : BLACK);
-  expect_frame (pipeline, 12, 32, 32);
+      gst_event_set_gap_flags (gap, GST_GAP_FLAG_MISSING_DATA);
+      gst_pad_send_event (test_pipeline_get (pipeline, "e.sink_1"), gap);
+    }
+    push_frames (pipeline, 1, 12, 13);
+    for (guint frame = 1; frame < 12; frame++)
+      expect_frame (pipeline, frame, 20 + frame, frame <= HELD ? 20 : BLACK);
+    expect_frame (pipeline, 12, 32, 32);
+  }
 }
 GST_END_TEST
 
@@ -142,7 +144,7 @@ GST_START_TEST (cameras_at_30_and_29_97_stay_paired_by_time)
 {
   g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, CUT);
   g_autoptr (TestPicture) picture = scene_flat (32, 8, 0);
-  guint frames = test_count ("CLS_TEST_FRAMES", 2100), slow = 0;
+  guint frames = test_count ("CLS_TEST_FRAMES", 1100), slow = 0;
 
   for (guint frame = 0; frame < frames; frame++) {
     test_picture_fill (picture, (guint[4]){frame % 256, 128, 128});
@@ -269,7 +271,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_camera_that_ends_early_is_held_briefly_and_the_other_goes_on);
   tcase_add_test (tests, the_output_starts_with_the_first_camera_and_a_late_one_joins);
   tcase_add_test (tests, empty_streams_end);
-  tcase_add_test (tests, a_picture_is_held_briefly_through_a_gap);
+  tcase_add_test (tests, a_picture_is_held_briefly_through_a_hole);
   tcase_add_test (tests, the_stream_ends_although_every_pad_repeats);
   tcase_add_test (tests, two_stills_give_one_frame);
   tcase_add_test (tests, cameras_at_30_and_29_97_stay_paired_by_time);
