@@ -223,34 +223,40 @@ gst_cl_pyramid_reset (GstClPyramid *self)
 }
 
 static void
-set_caps (GstClPyramid *self, GstCaps *caps)
+set_caps (GstClPyramid *self, GstCaps *caps, GError **error)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
-  GError *error = NULL;
-
-  if (self->failed || (self->caps && gst_caps_is_equal (self->caps, caps)))
+  if (self->caps && gst_caps_is_equal (self->caps, caps))
     return;
   gst_cl_pyramid_reset (self);
-  if (!gst_video_info_from_caps (&self->info, caps)) {
-    cls_fail (&error, CLS_ERROR_SETTINGS, "the caps describe no picture that fits in memory");
-  } else if (gst_cls_video_from_info (&self->video, &self->info, &error)) {
+  if (!gst_video_info_from_caps (&self->info, caps))
+    cls_fail (error, CLS_ERROR_SETTINGS, "the caps describe no picture that fits in memory");
+  else if (gst_cls_video_from_info (&self->video, &self->info, error))
     self->caps = gst_caps_ref (caps);
-    negotiate (self, pads, gst_cl_pyramid_params (self).scale, &error);
-  }
-  if (error)
-    fail (self, error);
 }
 
 gboolean
 gst_cl_pyramid_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
-    return gst_pad_event_default (pad, parent, event);
-
-  g_autoptr (GstEvent) consumed = event;
+  GstClPyramid *self = GST_CL_PYRAMID (parent);
+  GstEventType type = GST_EVENT_TYPE (event);
+  GError *error = NULL;
   GstCaps *caps;
 
-  gst_event_parse_caps (consumed, &caps);
-  set_caps (GST_CL_PYRAMID (parent), caps);
+  if (type == GST_EVENT_CAPS && !self->failed) {
+    gst_event_parse_caps (event, &caps);
+    set_caps (self, caps, &error);
+  }
+  /* A pad that a flush kept from getting its caps must have them before the segment. */
+  if ((type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT) && self->caps && !self->failed) {
+    g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
+
+    negotiate (self, pads, gst_cl_pyramid_params (self).scale, &error);
+  }
+  if (error)
+    fail (self, error);
+
+  if (type != GST_EVENT_CAPS)
+    return gst_pad_event_default (pad, parent, event);
+  gst_event_unref (event);
   return TRUE;
 }

@@ -130,6 +130,22 @@ GST_START_TEST (a_branch_that_ends_leaves_the_others_running)
 }
 GST_END_TEST
 
+GST_START_TEST (a_seek_reaches_the_source)
+{
+  g_autoptr (TestPipeline) p = test_pipeline_new (
+      "videotestsrc num-buffers=90 ! video/x-raw,format=NV12,width=64,height=48,framerate=30/1 "
+      "! " CONSTANT " e.src_1 ! queue max-size-buffers=1 ! " SINK
+      " max-buffers=1 e.src_2 ! queue ! fakesink async=false");
+
+  test_pipeline_play (p);
+  test_picture_free (test_pipeline_pull (p));
+  fail_unless (gst_element_seek_simple (
+      test_pipeline_get (p, "out"), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 10 * GST_SECOND));
+  test_picture_free (test_pipeline_pull (p));
+  fail_unless_equals_uint64 (test_pipeline_pts (p), 10 * GST_SECOND);
+}
+GST_END_TEST
+
 GST_START_TEST (pads_are_named_by_level)
 {
   g_autoptr (GstElement) e = gst_object_ref_sink (gst_element_factory_make ("clpyramid", NULL));
@@ -164,6 +180,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, properties_change_while_playing);
   tcase_add_test (tests, pads_come_and_go_while_playing);
   tcase_add_test (tests, a_branch_that_ends_leaves_the_others_running);
+  tcase_add_test (tests, a_seek_reaches_the_source);
   tcase_add_test (tests, pads_are_named_by_level);
   tcase_add_loop_test (tests, faults_are_named, 0, 2);
 }
