@@ -1,10 +1,16 @@
+calibrate_tests = {}
 foreach name, sources : {
   'generated': files('generated.c', 'scene.c'),
   'photographs': files('photographs.c'),
   'crop': files('crop.c'),
 }
-  test('calibrate-' + name,
-    executable('test-calibrate-' + name, sources, dependencies: [calibrate_dep, core_support_dep]),
-    args: seeded, env: test_env, protocol: 'tap', timeout: 300,
-    suite: name == 'photographs' ? 'photographs' : 'host')
+  calibrate_tests += {name: executable('test-calibrate-' + name, sources,
+    dependencies: [calibrate_dep, core_support_dep])}
+  test('calibrate-' + name, calibrate_tests[name], args: seeded, env: test_env, protocol: 'tap',
+    timeout: 300, suite: name == 'crop' ? 'host' : 'calibrate')
 endforeach
+
+# The sanitizers run the host suite. They slow correlation down fifteen times, so it has only these.
+test('calibrate-sample', calibrate_tests['generated'],
+  args: seeded + ['-p', '/calibrate/tells-two-lenses-apart', '-p', '/calibrate/refuses-a-blank-sphere'],
+  env: test_env, protocol: 'tap', timeout: 300, suite: 'host')
