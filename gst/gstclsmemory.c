@@ -24,7 +24,10 @@ struct GstClsMemory {
   gboolean current[PLACES];
   cl_event transfer; /* the last one; it follows all earlier ones */
   gboolean is_upload;
-  cl_event fence; /* follows the last kernels that used a frame */
+  gboolean kernels_follow; /* the compute queue has been put after that transfer */
+  gboolean travels;        /* there has been a transfer since the last kernels */
+  cl_event fence;          /* follows the last kernels that used a frame, unless one is due */
+  gboolean fence_due;
   GstClFrame for_application;
 };
 
@@ -90,6 +93,12 @@ bring_to (GstClsMemory *self, ClsStorage place, GError **error)
   }
   if (!alloc_host (self, &host, error))
     return FALSE;
+  if (self->fence_due) {
+    set_event (&self->fence, cls_device_mark (self->device, error));
+    if (!self->fence)
+      return FALSE;
+    self->fence_due = FALSE;
+  }
 
   cl_event event = place == HOST
                        ? cls_frame_download (self->frames[self->written], &host, self->fence, error)
@@ -99,6 +108,8 @@ bring_to (GstClsMemory *self, ClsStorage place, GError **error)
     return FALSE;
   set_event (&self->transfer, event);
   self->is_upload = place != HOST;
+  self->kernels_follow = FALSE;
+  self->travels = TRUE;
   self->current[place] = TRUE;
   return TRUE;
 }
@@ -145,33 +156,53 @@ gst_cls_memory_frame (GstClsMemory *self, ClsStorage storage, GstMapFlags access
   if (!frame || ((access & GST_MAP_READ) && !bring_to (self, place, error)))
     return NULL;
   /* Kernels may read a frame while it is being downloaded. */
-  if (((access & GST_MAP_WRITE) || self->is_upload || place == HOST) &&
-      !cls_queue_after (self->device->compute, self->transfer, error))
-    return NULL;
+  if (!self->kernels_follow && ((access & GST_MAP_WRITE) || self->is_upload || place == HOST)) {
+    if (!cls_queue_after (self->device->compute, self->transfer, error))
+      return NULL;
+    self->kernels_follow = TRUE;
+  }
   if (access & GST_MAP_WRITE)
     mark_written (self, place);
   self->last_use = storage;
   return frame;
 }
 
-cl_event
-gst_cls_memory_fence (ClsDevice *device, GstClsMemory *const *memories, guint count, GError **error)
+static gboolean
+expects_transfer (GstClsMemory *self)
 {
-  /* Of two elements that read one memory, the later fence must be the one that stays. */
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->travels || self->for_host;
+}
+
+gboolean
+gst_cls_memory_release (
+    ClsDevice *device, GstClsMemory *const *memories, guint count, cl_event *fence, GError **error)
+{
+  /* Of two elements that read one memory, the later must have the last word. */
   static GMutex order;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&order);
-  cl_event fence = cls_device_mark (device, error);
+  gboolean marks = fence != NULL;
 
-  if (!fence) {
-    cls_device_finish (device, NULL);
-    return NULL;
-  }
+  /* A transfer can make its fence when it starts, but then waits for later kernels too. */
+  for (guint i = 0; i < count && !marks; i++)
+    marks = expects_transfer (memories[i]);
+
+  cl_event event = marks ? cls_device_mark (device, error) : NULL;
+  gboolean ok = event || !marks;
+
   for (guint i = 0; i < count; i++) {
     g_mutex_lock (&memories[i]->lock);
-    set_event (&memories[i]->fence, cls_event_ref (fence));
+    set_event (&memories[i]->fence, cls_event_ref (event));
+    memories[i]->fence_due = !event;
+    memories[i]->travels = FALSE;
     g_mutex_unlock (&memories[i]->lock);
   }
-  return fence;
+  if (fence)
+    *fence = event;
+  else
+    cls_event_clear (&event);
+  return ok;
 }
 
 gboolean
@@ -257,11 +288,9 @@ memory_unmap (GstMemory *memory, GstMapInfo *info)
   GstClsMemory *self = whole (memory);
 
   if (info->flags & GST_MAP_CL) {
-    cl_event fence = gst_cls_memory_fence (self->device, &self, 1, NULL);
-
+    gst_cls_memory_release (self->device, &self, 1, NULL, NULL);
     if (self->device->is_cpu)
-      cls_device_wait (self->device, fence, NULL);
-    cls_event_clear (&fence);
+      cls_device_finish (self->device, NULL);
   } else if (info->flags & GST_MAP_WRITE) {
     /* It may have been uploaded while it was mapped. */
     g_mutex_lock (&self->lock);

@@ -27,13 +27,14 @@ gboolean gst_cls_memory_host (
     GstClsMemory *self, GstMapFlags access, ClsHostFrame *host, GError **error);
 
 /* The frame, for kernels that are enqueued from now on. GST_MAP_WRITE alone discards the content.
- * gst_cls_memory_fence() must follow those kernels. */
+ * gst_cls_memory_release() must follow those kernels. */
 ClsFrame *gst_cls_memory_frame (
     GstClsMemory *self, ClsStorage storage, GstMapFlags access, GError **error);
 
-/* Tells the memories that their kernels are enqueued, and returns the event that follows those. */
-cl_event gst_cls_memory_fence (
-    ClsDevice *device, GstClsMemory *const *memories, guint count, GError **error);
+/* Tells the memories that their kernels are enqueued. @fence gets the event that follows those.
+ * Where it is NULL, frames that stay on the device cost no call into the driver. */
+gboolean gst_cls_memory_release (
+    ClsDevice *device, GstClsMemory *const *memories, guint count, cl_event *fence, GError **error);
 
 /* Both start the transfer, if one is needed, that a later use would wait for. */
 gboolean gst_cls_memory_upload (GstClsMemory *self, ClsStorage storage, GError **error);

@@ -6,6 +6,8 @@
 
 /* Enough that a GPU has work for as long as the host takes to wake up. */
 #define STEPS_IN_FLIGHT 8
+/* An event costs the host as much as a launch, so not each step has one to be waited for. */
+#define STEPS_PER_EVENT 4
 /* Steps until a staging memory is written again, and until an unused one is freed. */
 #define STAGE_REUSE 2
 #define STAGE_EXPIRY 32
@@ -74,6 +76,7 @@ wait_and_release (GstClsStream *self, cl_event *event, GError **error)
 void
 gst_cls_stream_free (GstClsStream *self)
 {
+  cls_device_drain (self->device, NULL);
   for (guint i = 0; i < STEPS_IN_FLIGHT; i++)
     wait_and_release (self, &self->in_flight[i], NULL);
   g_ptr_array_unref (self->uses);
@@ -207,9 +210,12 @@ gboolean
 gst_cls_stream_finish (GstClsStream *self, gboolean complete, GError **error)
 {
   cl_event *slot = &self->in_flight[self->step % STEPS_IN_FLIGHT];
-  cl_event last = gst_cls_memory_fence (
-      self->device, (GstClsMemory **) self->memories->pdata, self->memories->len, error);
-  gboolean ok = last && (!self->device->is_cpu || cls_device_wait (self->device, last, error));
+  gboolean is_cpu = self->device->is_cpu;
+  cl_event last = NULL;
+  gboolean ok =
+      gst_cls_memory_release (self->device, (GstClsMemory **) self->memories->pdata,
+          self->memories->len, is_cpu || self->step % STEPS_PER_EVENT == 0 ? &last : NULL, error) &&
+      (!is_cpu || cls_device_wait (self->device, last, error));
 
   for (guint i = 0; ok && complete && i < self->uses->len; i++)
     ok = deliver (self->uses->pdata[i], &last, error);

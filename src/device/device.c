@@ -1,7 +1,6 @@
 #include "device/private.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #define MAX_IMAGE_FORMATS 512
 #define MAX_DIMENSIONS 16
@@ -206,39 +205,26 @@ cls_device_check_allocation (ClsDevice *device, guint64 bytes, const char *what,
       device, bytes, MIN (device->max_allocation, G_MAXUINT32), what, " in one piece", error);
 }
 
-#ifdef MADV_HUGEPAGE
 static void CL_CALLBACK
 free_pages (cl_mem mem, void *pages)
 {
   free (pages);
 }
-#endif
 
-/* On a CPU, a large buffer lies in huge pages: kernels that walk down narrow columns would
- * otherwise spend much of their time on page tables. */
 static cl_mem
 create_buffer (ClsDevice *device, gsize size, GError **error)
 {
+  void *pages = device->is_cpu && size >= CLS_HUGE_PAGE / 2 ? cls_pages_alloc (size) : NULL;
   cl_int status;
-  cl_mem mem;
+  cl_mem mem = clCreateBuffer (
+      device->context, pages ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE, size, pages, &status);
 
-#ifdef MADV_HUGEPAGE
-  const gsize huge = 2 << 20, rounded = cls_round_up (size, huge);
-  void *pages = device->is_cpu && size >= huge / 2 ? aligned_alloc (huge, rounded) : NULL;
-
-  if (pages) {
-    madvise (pages, rounded, MADV_HUGEPAGE);
-    mem = clCreateBuffer (device->context, CL_MEM_USE_HOST_PTR, size, pages, &status);
-    if (cls_check (status, "clCreateBuffer", error) &&
-        CLS_CALL (error, clSetMemObjectDestructorCallback, mem, free_pages, pages))
-      return mem;
-    g_clear_pointer (&mem, clReleaseMemObject);
-    free (pages);
-    return NULL;
-  }
-#endif
-  mem = clCreateBuffer (device->context, CL_MEM_READ_WRITE, size, NULL, &status);
-  return cls_check (status, "clCreateBuffer", error) ? mem : NULL;
+  if (cls_check (status, "clCreateBuffer", error) &&
+      (!pages || CLS_CALL (error, clSetMemObjectDestructorCallback, mem, free_pages, pages)))
+    return mem;
+  g_clear_pointer (&mem, clReleaseMemObject);
+  free (pages);
+  return NULL;
 }
 
 cl_mem

@@ -1,7 +1,8 @@
-#include "device/host.h"
+#include "device/private.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -111,6 +112,19 @@ cls_host_frame_copy (const ClsVideo *video, const ClsHostFrame *from, const ClsH
   last_end = g_get_monotonic_time ();
 }
 
+void *
+cls_pages_alloc (gsize bytes)
+{
+  gsize page = bytes >= CLS_HUGE_PAGE / 2 ? CLS_HUGE_PAGE : PAGE, size = cls_round_up (bytes, page);
+  void *pages = aligned_alloc (page, size);
+
+#ifdef MADV_HUGEPAGE
+  if (pages && page == CLS_HUGE_PAGE)
+    madvise (pages, size, MADV_HUGEPAGE);
+#endif
+  return pages;
+}
+
 static void
 pin (ClsHostBlock *block, gsize bytes)
 {
@@ -143,7 +157,7 @@ cls_host_block_new (ClsDevice *device, gsize bytes, GError **error)
   if (!device->is_cpu)
     pin (block, bytes);
   if (!block->data)
-    block->data = aligned_alloc (PAGE, (bytes + PAGE - 1) / PAGE * PAGE);
+    block->data = cls_pages_alloc (bytes);
   if (!block->data) {
     cls_fail (error, CLS_ERROR_MEMORY,
         "the host has no %" G_GSIZE_FORMAT " MiB free for a frame; use smaller pictures",

@@ -26,6 +26,11 @@ cls_round_up (guint64 value, guint64 multiple)
   return (value + multiple - 1) / multiple * multiple;
 }
 
+/* host.c: whole pages, for free(), or NULL. From half a huge page on, they are huge ones: kernels
+ * that walk down narrow columns would otherwise spend much of their time on page tables. */
+#define CLS_HUGE_PAGE (2 << 20)
+void *cls_pages_alloc (gsize bytes);
+
 /* select.c */
 char *cls_device_string (cl_device_id id, cl_device_info what);
 char *cls_platform_string (cl_device_id id, cl_platform_info what);

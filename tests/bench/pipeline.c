@@ -8,13 +8,16 @@ typedef struct {
   gboolean maps; /* every output, as a real sink does */
   TestPicture *last;
 
+  guint frames;
+
   /* Of a live stream, after its warm-up; microseconds. */
   gboolean live;
-  guint frames;
   gint64 latencies, first_time;
   clock_t first_load;
 } Sink;
 
+/* Frames until every buffer of the pools has been allocated. */
+#define POOL_WARM_UP 8
 #define LIVE_WARM_UP 15
 #define LIVE_FRAMES 45
 
@@ -63,6 +66,8 @@ on_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
     return GST_PAD_PROBE_OK;
   if (sink->maps && gst_buffer_map (buffer, &map, GST_MAP_READ))
     gst_buffer_unmap (buffer, &map);
+  if (!sink->live && sink->frames++ < POOL_WARM_UP)
+    return GST_PAD_PROBE_OK;
   if (sink->live ? !watch_live (sink, buffer)
                  : !bench_clock_tick (&sink->clock) || !bench_clock_lap (&sink->clock))
     return GST_PAD_PROBE_OK;
