@@ -2,16 +2,19 @@
 
 #include "blend/bands.h"
 #include "blend/nearness.h"
+#include "blend/parallax.h"
 
 struct ClsJoin {
   const ClsContext *context;
   ClsJoinInfo info;
   cl_mem path, bits, field, rests;
-  ClsSeam *seam;    /* NULL where it is straight */
-  ClsBands *bands;  /* NULL where nothing needs a difference */
-  ClsNearMap *near; /* NULL where all that the seam can reach is computed */
+  ClsSeam *seam;         /* NULL where it is straight */
+  ClsBands *bands;       /* NULL where nothing needs a difference */
+  ClsNearMap *near;      /* NULL where all that the seam can reach is computed */
+  ClsParallax *parallax; /* NULL where the pictures stay as they are */
   gboolean primed;
   ClsJobs compared, merged, drawn;
+  ClsJobs aligned; /* merged too, but from the pictures that the parallax has moved */
   ClsKernel *differ, *merge, *view;
 };
 
@@ -146,6 +149,31 @@ plan_view (ClsJoin *self, GError **error)
          cls_jobs_init (&self->drawn, context, CLS_PROGRAM_VIEW, tiles, error);
 }
 
+static gboolean
+plan_merge (ClsJoin *self, const ClsJoinShape *shape, GError **error)
+{
+  g_auto (ClsStrip) strip = {0};
+
+  if (!self->context->params.parallax || !cls_strip_init (&strip, shape))
+    return plan_jobs (self, &self->merged, CLS_PROGRAM_MERGE, shape->merged, error);
+
+  g_autoptr (ClsTiles) merged = cls_tiles_new (strip.tiles->width, strip.tiles->height),
+                       aligned = cls_tiles_new (strip.tiles->width, strip.tiles->height);
+
+  CLS_FOR_TILES (merged, column, row) {
+    const guint8 mark = CLS_MARK (shape->merged, column, row);
+
+    /* A rig leaves out the tiles in which A, its output, had nothing to change. */
+    if (CLS_MARK (strip.tiles, column, row))
+      CLS_MARK (aligned, column, row) = mark ? mark : 1 + (CLS_MERGE_A | CLS_MERGE_EDGES);
+    else
+      CLS_MARK (merged, column, row) = mark;
+  }
+  return (self->parallax = cls_parallax_new (self->context, &strip, error)) &&
+         plan_jobs (self, &self->merged, CLS_PROGRAM_MERGE, merged, error) &&
+         plan_jobs (self, &self->aligned, CLS_PROGRAM_MERGE, aligned, error);
+}
+
 ClsJoin *
 cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **error)
 {
@@ -161,7 +189,7 @@ cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **err
           plan_bands (self, shape, error) && plan_view (self, error) &&
           (self->merge = cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge",
                self->rests ? "-DCHAINED=1" : "-DCHAINED=0", error)) &&
-          plan_jobs (self, &self->merged, CLS_PROGRAM_MERGE, shape->merged, error)))
+          plan_merge (self, shape, error)))
     g_clear_pointer (&self, cls_join_free);
   return self;
 }
@@ -174,6 +202,8 @@ cls_join_free (ClsJoin *self)
   cls_seam_free (self->seam);
   cls_bands_free (self->bands);
   cls_near_map_free (self->near);
+  cls_parallax_free (self->parallax);
+  cls_jobs_clear (&self->aligned);
   cls_jobs_clear (&self->compared);
   cls_jobs_clear (&self->merged);
   cls_jobs_clear (&self->drawn);
@@ -214,22 +244,34 @@ prime (ClsJoin *self, const ClsPictures *pictures, GError **error)
   return self->primed;
 }
 
+static gboolean
+merge (ClsJoin *self, const ClsJobs *jobs, const ClsPictures *pictures, ClsFrame *output,
+    GError **error)
+{
+  const ClsContext *context = self->context;
+  const ClsBands *bands = self->bands;
+  const ClsStep step = bands ? bands->steps[0] : (ClsStep){0};
+
+  return CLS_RUN_JOBS (context, self->merge, jobs, error, CLS_PICTURES (context, pictures),
+      SEAM_ARGS (self), CLS_MEM (bands ? bands->levels : NULL), CLS_VALUE (step),
+      CLS_FRAME (output), CLS_MEM (self->rests), CLS_SIZE (output->video));
+}
+
 gboolean
 cls_join_run (ClsJoin *self, const ClsPictures *pictures, ClsFrame *output, GError **error)
 {
-  const ClsContext *context = self->context;
   ClsBands *bands = self->bands;
-  const ClsStep step = bands ? bands->steps[0] : (ClsStep){0};
+  ClsPictures moved = *pictures;
 
   return (!bands || self->primed || prime (self, pictures, error)) &&
-         (!self->seam || cls_seam_run (self->seam, pictures, error)) &&
+         (!self->parallax || cls_parallax_run (self->parallax, pictures, &moved, error)) &&
+         (!self->seam || cls_seam_run (self->seam, &moved, error)) &&
          (!self->near ||
              cls_near_map_run (self->near, &self->info, self->path, self->field, error)) &&
-         (!bands || (differ (self, &self->compared, pictures, FALSE, error) &&
+         (!bands || (differ (self, &self->compared, &moved, FALSE, error) &&
                         cls_bands_run (bands, self->info.nearness, stamps (self), error))) &&
-         CLS_RUN_JOBS (context, self->merge, &self->merged, error, CLS_PICTURES (context, pictures),
-             SEAM_ARGS (self), CLS_MEM (bands ? bands->levels : NULL), CLS_VALUE (step),
-             CLS_FRAME (output), CLS_MEM (self->rests), CLS_SIZE (output->video));
+         merge (self, &self->aligned, &moved, output, error) &&
+         merge (self, &self->merged, pictures, output, error);
 }
 
 gboolean

@@ -3,6 +3,7 @@
  * cameras that do not touch each other to what the earlier ones made. */
 #pragma once
 
+#include "blend/field.h"
 #include "blend/seam.h"
 #include "blend/tiles.h"
 
@@ -19,6 +20,10 @@ typedef struct {
   cl_mem bits, field;  /* a rig's */
   cl_mem rests; /* of a rig with several joins, which share and do not own it: a byte for each
                    sample of the canvas */
+
+  /* Where both pictures see: a pair's rectangle, or a rig's field, which is not owned. */
+  ClsRect overlap;
+  const ClsField *sight;
 } ClsJoinShape;
 
 void cls_join_shape_clear (ClsJoinShape *shape);

@@ -11,6 +11,8 @@ core_sources += files(
   'nearness.c',
   'pair-plan.c',
   'pair.c',
+  'parallax-strip.c',
+  'parallax.c',
   'probes.c',
   'rig-join.c',
   'rig-plan.c',

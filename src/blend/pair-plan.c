@@ -83,6 +83,7 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
   const gboolean dynamic = params->seam == CLS_SEAM_DYNAMIC;
 
   shape->info = (ClsJoinInfo){.window = window, .seam_x = seam};
+  shape->overlap = cls_rect_intersect (self->places[0].seen, self->places[1].seen);
   shape->levels =
       params->levels ? params->levels : cls_bands_fitting ((half - fade) / (dynamic ? 2 : 1));
 

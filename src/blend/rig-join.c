@@ -167,6 +167,7 @@ cls_rig_join_shape (
       .bits_plane = (gint) field->bits_plane,
       .field_stride = seen->columns + 1};
   place_window (&shape->info, corrected, shape->levels, field->wraps);
+  shape->sight = field;
   shape->compared = crop (compared, shape->info.window);
   if (!context->video.format->has_alpha)
     shape->meetings = crop (meetings, shape->info.window);

@@ -101,6 +101,7 @@ static const BenchCase cases[] = {
         .gpu_ms = 0.060},
     {BLEND ("4k-default", "NV12", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .cpu_ratio = 8,
         .gpu_ms = 0.12},
+    {BLEND ("4k-parallax", "NV12", 3840, 2160, 512, 0, WITH_PARALLAX), .gpu_ms = 0.24},
     {BLEND ("1080p-straight", "NV12", 1920, 1080, 256, 5, STRAIGHT_SEAM), .gpu_ms = 0.045},
     {BLEND ("8k-straight", "NV12", 7680, 4320, 1024, 7, STRAIGHT_SEAM), .gpu_ms = 0.16},
     {BLEND ("360p-default", "NV12", 640, 360, 128, 0, DEFAULT_SETTINGS), .sweep = TRUE},

@@ -5,6 +5,7 @@ kernel_tests = {
   'blend-pair': files('blend-pair.c', 'blend-reference.c', 'blend-support.c'),
   'blend-rig': files('blend-rig.c', 'blend-support.c'),
   'blend-seam': files('blend-seam.c', 'blend-support.c', 'seam-path.c', 'seam-scene.c'),
+  'blend-parallax': files('blend-parallax.c', 'blend-support.c'),
   'convert': files('convert.c', 'convert-reference.c'),
   'disparity': files('disparity.c', 'disparity-reference.c'),
   'frame': files('frame.c'),
