@@ -11,6 +11,7 @@ foreach name, sources : {
 endforeach
 
 # The sanitizers run the host suite. They slow correlation down fifteen times, so it has only these.
-test('calibrate-sample', calibrate_tests['generated'],
-  args: seeded + ['-p', '/calibrate/tells-two-lenses-apart', '-p', '/calibrate/refuses-a-blank-sphere'],
-  env: test_env, protocol: 'tap', timeout: 300, suite: 'host')
+foreach name : ['tells-two-lenses-apart', 'refuses-a-blank-sphere']
+  test('calibrate-' + name, calibrate_tests['generated'], args: seeded + ['-p', '/calibrate/' + name],
+    env: test_env, protocol: 'tap', timeout: 300, suite: 'host')
+endforeach
