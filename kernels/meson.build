@@ -4,6 +4,7 @@ kernel_files = files(
   'blend_types.h',
   'block.h',
   'basics.h',
+  'cells.h',
   'convert.cl',
   'differ.cl',
   'disparity_cpu.cl',

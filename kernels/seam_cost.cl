@@ -1,9 +1,10 @@
 /* What it costs the seam to pass through each cell. A work-group takes one row of cells, which lies
  * across the straight seam. Differences are in 8-bit codes. */
+#include "cells.h"
 #include "gain.h"
-#include "seam_types.h"
 
 #define CHROMA_WEIGHT 0.7f /* what a code of U or V comes to in the mean of R, G and B */
+#define MOST_WIDTH 16      /* pixels that are read of a cell's row */
 #define OUTLOOK (RIG ? 0 : CLS_SEAM_OUTLOOK)
 
 /* A cell also pays a share of what is worse within so many cells of it. */
@@ -14,84 +15,112 @@
 #define BACKGROUND_DRIFT (1.0f / 32)
 #define MOST_COVER 16.0f
 
+/* What is measured of a cell, and remembered: three colours of picture A, and the difference. */
+#define DIFFERENCE 3
+#define MEASURES 4
+#define MOST_CELLS CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH)
+
+/* For each lane of a block, in layers 0 and 1. */
 typedef struct {
-  float difference;
-  float3 colour; /* of picture A */
-} Measure;
+  vcode differences[2], colours[2];
+} Sums;
 
-#define ABSOLUTE(v) MOST (v, -(v))
-
-/* Each of the four lanes that a pixel can have, summed over the run. */
-INLINE float4
-fold (vcode v)
+/* Adds up four rows of the cell around (x, y), and of the next ones where a block is wider. */
+INLINE Sums
+add_up (PICTURES, float x, float y, int cell, int wrap)
 {
-  const vfloat all = TO_FLOAT (v);
-
-#if VEC == 4
-  return all;
-#else
-  return all.lo + all.hi;
-#endif
-}
-
-/* The means over four rows of the cell around (x, y). */
-INLINE Measure
-measure (PICTURES, float x, float y, int cell, int wrap)
-{
-  const int width = LEAST (cell, 16), top = (int) (y - cell / 4) & ~1;
+  const int width = LEAST (cell, MOST_WIDTH), top = (int) (y - cell / 4) & ~1;
   int left = (int) (x - width / 2 + 1) & ~1;
-  vcode differences[2] = {0, 0}, colours[2] = {0, 0};
+  Sums sums = {{0, 0}, {0, 0}};
 
   if (wrap) {
     left += left < 0 ? wrap : left >= wrap ? -wrap : 0;
     left = LEAST (left, wrap - width) & ~1;
   }
-  FOR_UNROLLED (half_cell, 0, 2)
-    for (int i = 0; i < width; i += BLOCK_WIDTH) {
-      const Block a = LOAD_PICTURE (a, left + i, top + half_cell * cell / 2),
-                  b = LOAD_PICTURE (b, left + i, top + half_cell * cell / 2);
+  FOR_UNROLLED (lower, 0, 2)
+    for (int u = left, v = top + lower * cell / 2; u < left + width; u += BLOCK_WIDTH) {
+      const Block a = LOAD_PICTURE (a, u, v), b = LOAD_PICTURE (b, u, v);
 
+      if (!RIG) {
+        prefetch_block (PASS_FRAME (a), u - place_a.x, v + cell - place_a.y);
+        prefetch_block (PASS_FRAME (b), u - place_b.x, v + cell - place_b.y);
+      }
       FOR_RUNS (r) {
-        differences[r >= 2] += ABSOLUTE (a.run[r] - b.run[r]);
-        colours[r >= 2] += a.run[r];
+        sums.differences[r >= 2] += ABSOLUTE (a.run[r] - b.run[r]);
+        sums.colours[r >= 2] += a.run[r];
       }
     }
-
-  const vcode inside = TO_CODE (lane_pixels (CH) < width);
-  const vcode counted = inside & (HAS_ALPHA ? (vcode) -1 : ~alpha_lanes ());
-  const float scale = 1.0f / (1 << (BITS - 8)) / (4 * width);
-  const float chroma_scale = scale * 4 / MOST (CHROMA_ROWS, 1);
-  const float4 difference = fold (differences[0] & counted) * (CH == 4 ? scale / 3 : scale) +
-                            fold (differences[1] & inside) * (CHROMA_WEIGHT * chroma_scale);
-  const float4 first = fold (colours[0] & counted) * scale,
-               chroma = fold (colours[1] & inside) * (CHROMA_WEIGHT * chroma_scale);
-
-  return (Measure){difference.x + difference.y + difference.z + difference.w,
-      CH == 4 ? (ALPHA_LANE ? first.xyz : first.yzw) / 3
-              : (float3) (first.x + first.y + first.z + first.w, chroma.xy + chroma.zw)};
+  return sums;
 }
 
-/* Takes a new measure into a cell's memory, which has its background in xyz and its difference in
- * w. Changes of the difference up to @noise are averaged over time; larger ones pass at once. */
+/* Each of the four lanes that a pixel can have, summed over the run. */
 INLINE float4
-remember (float4 memory, Measure now, int age, float noise)
+fold (vcode v)
 {
-  const float averaged = memory.w + (now.difference - memory.w) / (age + 1);
-  const float above = MOST (averaged, now.difference - noise);
-  const float3 drift = age < CLS_SEAM_SETTLED ? 1 : BACKGROUND_DRIFT;
-  const float3 off = now.colour - memory.xyz, not_below = MOST (off, -drift);
-
-  return (float4) (memory.xyz + LEAST (not_below, drift), LEAST (above, now.difference + noise));
+#if VEC == 16
+  return CONVERT (float, 4, v.s0123 + v.s4567 + v.s89ab + v.scdef);
+#elif VEC == 8
+  return CONVERT (float, 4, v.lo + v.hi);
+#else
+  return TO_FLOAT (v);
+#endif
 }
 
-/* The worst difference around a cell, in which the farther ones count for less. */
-INLINE float
-worst_around (__local const float *difference)
+/* The measures of the cell that starts at pixel @first of the sums. */
+INLINE float4
+measure (Sums sums, int first, int cell)
 {
-  float worst = difference[0];
+  const int width = LEAST (cell, MOST_WIDTH);
+  const vcode pixels = TO_CODE (lane_pixels (CH));
+  const vcode inside = (pixels >= (code) first) & (pixels < (code) (first + width));
+  const vcode counted = inside & (HAS_ALPHA ? (vcode) -1 : ~alpha_lanes ());
+  const float scale = 0.25f / (1 << (BITS - 8)) / (CH == 4 ? 3 : 1) / width;
+  const float chroma_scale = scale * (CHROMA_WEIGHT * 4 / MOST (CHROMA_ROWS, 1));
+  const float4 difference = fold (sums.differences[0] & counted) * scale +
+                            fold (sums.differences[1] & inside) * chroma_scale;
+  const float4 colour = fold (sums.colours[0] & counted) * scale,
+               chroma = fold (sums.colours[1] & inside) * chroma_scale;
 
-  FOR_UNROLLED (away, 1, MARGIN + 1) {
-    const float near = MOST (difference[-away], difference[away]) * (1 - (away - 1.0f) / MARGIN);
+  return (float4) (CH == 4 ? (ALPHA_LANE ? colour.xyz : colour.yzw)
+                           : (float3) (colour.x + colour.y + colour.z + colour.w,
+                                 chroma.xy + chroma.zw),
+      difference.x + difference.y + difference.z + difference.w);
+}
+
+INLINE Floats
+bounded (Floats v, float bound)
+{
+  v = MOST (v, (Floats) -bound);
+  return LEAST (v, (Floats) bound);
+}
+
+/* Moves the background of some cells towards their colours, and returns how far they are from it.
+ */
+INLINE Floats
+follow_background (__local const float *now, __global float *memory, int stride, int age)
+{
+  Floats distance = 0;
+
+  FOR_UNROLLED (c, 0, DIFFERENCE) {
+    const Floats colour = CELLS_AT (__local const, Floats, now + c * MOST_CELLS);
+    const Floats before = age ? CELLS_AT (__global, Floats, memory + c * stride) : colour;
+
+    distance += ABSOLUTE (colour - before);
+    CELLS_AT (__global, Floats, memory + c * stride) =
+        before + bounded (colour - before, age < CLS_SEAM_SETTLED ? 1 : BACKGROUND_DRIFT);
+  }
+  return distance;
+}
+
+/* The worst difference around each of some cells, in which the farther ones count for less. */
+INLINE Floats
+worst_around (__local const float *differences)
+{
+  Floats worst = 0;
+
+  FOR_UNROLLED (away, -MARGIN, MARGIN + 1) {
+    const Floats near = CELLS_AT (__local const, Floats, differences + away) *
+                        (1 - MOST (ABSOLUTE (away) - 1.0f, 0.0f) / MARGIN);
 
     worst = MOST (worst, near);
   }
@@ -102,55 +131,72 @@ worst_around (__local const float *difference)
 __kernel void
 seam_cost (PICTURES, __global const ClsSeamRow *restrict rows, int reach, int cell, int wrap,
     int age, __global const float *restrict path, __global ClsSeamNorm *restrict norms,
-    __global float4 *restrict memory, __global uchar *restrict costs)
+    __global float *restrict memory, __global uchar *restrict costs)
 {
-  __local float differences[CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH) + 2 * MARGIN];
-  __local float covers[CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH)];
+  __local float measured[MEASURES][MOST_CELLS], covers[MOST_CELLS];
+  __local float differences[MARGIN + MOST_CELLS + MARGIN];
   const int t = get_group_id (0), me = get_local_id (0), all = get_local_size (0);
   const int stride = CLS_SEAM_STRIDE (reach), taken = age ? (int) path[t] / cell + reach : reach;
   const float spread = age ? norms[t].spread * (1.0f / CLS_SEAM_CODE) : 0;
   const float noise = age ? norms[t].flicker * (3.0f / CLS_SEAM_CODE) : 0;
   const ClsSeamRow row = rows[t];
 
-  memory += t * stride;
-  if (!age && me == 0)
-    norms[t] = (ClsSeamNorm){0, 0, 0, 0};
+  memory += t * MEASURES * stride;
   for (int i = me; i < 2 * MARGIN; i += all)
     differences[i < MARGIN ? i : stride + i] = 0;
-  for (int i = me; i < stride; i += all) {
-    const int k = i - reach;
-    float difference = 0, cover = 0;
 
-    /* A row with no choice may lie where only one picture has been made. */
-    if (k >= row.first - OUTLOOK && k <= row.last + OUTLOOK && row.first != row.last) {
-      const Measure now =
-          measure (PASS_PICTURES, row.x + k * row.step_x, row.y + k * row.step_y, cell, wrap);
-      const float4 before = age ? memory[i] : (float4) (now.colour, now.difference);
-      const float4 after = remember (before, now, age, noise);
-      const float4 change = ABSOLUTE ((float4) (now.colour, now.difference) - before);
+  for (int first = me * CELLS; first < stride; first += all * CELLS) {
+    __global float *remembered = memory + DIFFERENCE * stride + first;
+    Sums sums = {{0, 0}, {0, 0}};
 
-      if (age && i == taken)
-        norms[t].row_flicker = CLS_SEAM_CODE * LEAST (change.w, noise + 1);
-      memory[i] = after;
-      difference = after.w;
-      cover = change.x + change.y + change.z - now.difference;
+    FOR_ROLLED (i, first, first + CELLS) {
+      const int k = i - reach, pixel = RIG ? 0 : (i - first) * cell & (BLOCK_WIDTH - 1);
+      float4 means = 0;
+
+      /* A row with no choice may lie where only one picture has been made. */
+      if (k >= row.first - OUTLOOK && k <= row.last + OUTLOOK && row.first != row.last) {
+        if (pixel == 0)
+          sums = add_up (PASS_PICTURES, row.x + k * row.step_x, row.y + k * row.step_y, cell, wrap);
+        means = measure (sums, pixel, cell);
+      }
+      measured[0][i] = means.x;
+      measured[1][i] = means.y;
+      measured[2][i] = means.z;
+      measured[DIFFERENCE][i] = means.w;
+      if (i == taken && age) {
+        const float change = ABSOLUTE (means.w - remembered[i - first]);
+
+        norms[t].row_flicker = CLS_SEAM_CODE * LEAST (change, noise + 1);
+      } else if (i == taken) {
+        norms[t] = (ClsSeamNorm){0, 0, 0, 0};
+      }
     }
-    differences[MARGIN + i] = difference;
-    covers[i] = MOST (cover, 0.0f);
+
+    const Floats now = CELLS_AT (__local, Floats, measured[DIFFERENCE] + first);
+    const Floats before = age ? CELLS_AT (__global, Floats, remembered) : now;
+    /* Changes as small as the noise are averaged over time, and larger ones pass at once. */
+    const Floats difference = now + bounded ((before - now) * (age / (age + 1.0f)), noise);
+    const Floats cover = follow_background (measured[0] + first, memory + first, stride, age) - now;
+
+    CELLS_AT (__global, Floats, remembered) = difference;
+    CELLS_AT (__local, Floats, differences + MARGIN + first) = difference;
+    CELLS_AT (__local, Floats, covers + first) = MOST (cover, (Floats) 0);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  for (int i = me; i < stride; i += all) {
-    const float own = differences[MARGIN + i];
-    const float worse = worst_around (differences + MARGIN + i) - own - spread;
+  for (int first = me * CELLS; first < stride; first += all * CELLS) {
+    const Ints k = first - reach + CELL_NUMBERS;
+    const Floats own = CELLS_AT (__local, Floats, differences + MARGIN + first), zero = 0;
+    const Floats worse = worst_around (differences + MARGIN + first) - own - spread;
     /* The cameras agree on the inside of a plain object, but it covers the background. That counts
      * only above what the seam's own cell has, so it bars a way but never starts a move. */
-    const float covered = covers[i] - covers[taken] - 4 * spread, cover = MOST (covered, 0.0f);
-    const float cost = own + MARGIN_SHARE * MOST (worse, 0.0f) + LEAST (cover, MOST_COVER);
-    const float root = native_sqrt (cost * CLS_SEAM_CODE) + 0.5f;
+    const Floats cover = CELLS_AT (__local, Floats, covers + first) - (covers[taken] + 4 * spread);
+    const Floats cost =
+        own + MARGIN_SHARE * MOST (worse, zero) + bounded (MOST (cover, zero), MOST_COVER);
+    const Ints root = CELLS_AS (
+        Ints, bounded (native_sqrt (cost * CLS_SEAM_CODE) + 0.5f, CLS_SEAM_FORBIDDEN - 1));
 
-    costs[t * stride + i] = i - reach < row.first || i - reach > row.last
-                                ? CLS_SEAM_FORBIDDEN
-                                : (int) LEAST (root, CLS_SEAM_FORBIDDEN - 1.0f);
+    CELLS_AT (__global, Bytes, costs + t * stride + first) =
+        CELLS_AS (Bytes, k < row.first || k > row.last ? (Ints) CLS_SEAM_FORBIDDEN : root);
   }
 }

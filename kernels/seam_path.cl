@@ -2,10 +2,8 @@
  *
  * Rows can only be solved one after the other, so the search starts from both ends at once and
  * meets in the middle. An odd number of rows gets one more, which is passed over. */
-#include "basics.h"
 #include "blend_types.h"
-#include "plane.h"
-#include "seam_types.h"
+#include "cells.h"
 
 #define STEP CLS_SEAM_MAX_STEP
 #define TOTALS (CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH) + 2 * STEP)
@@ -22,45 +20,46 @@ typedef struct {
   int from, to;
 } Step;
 
-INLINE int
-step_total (int slant, int step)
+INLINE Ints
+step_total (Ints slant, int step)
 {
-  return MOST (2 * MOST (step, -step) - 1, 0) * slant * WAYS + STEP + step;
+  return slant * (MOST (2 * ABSOLUTE (step) - 1, 0) * WAYS) + (STEP + step);
 }
 
-/* The best total from the row @before into cell @k, which costs @cost. Each cell of the last path
- * pays the price of leaving, and each of its steps earns that back. */
-INLINE int
-arrive (__local const int *before, int k, int cost, Step last, ClsSeamPrices prices)
+/* The best totals from the row @before into the cells from @k on, which cost @cost. Each cell of
+ * the last path pays the price of leaving, and each of its steps earns that back. */
+INLINE Ints
+arrive (__local const int *before, int k, Ints cost, Step last, ClsSeamPrices prices)
 {
-  const int slant = (MOST (cost - prices.floor, 0) * 13 >> 5) + prices.bend;
-  const int kept =
-      before[last.from] + step_total (slant, last.from - last.to) - prices.leave * WAYS;
-  int best = k == last.to ? kept : UNREACHED + STEP;
+  const Ints slant = (MOST (cost - prices.floor, (Ints) 0) * 13 >> 5) + prices.bend;
+  const Ints kept =
+      before[last.from] - prices.leave * WAYS + step_total (slant, last.from - last.to);
+  Ints best = k + CELL_NUMBERS == last.to ? kept : (Ints) (UNREACHED + STEP);
 
   UNROLLED (i, 2 * STEP + 1) {
-    const int total = before[k + i - STEP] + step_total (slant, i - STEP);
+    const Ints total =
+        CELLS_AT (__local const, Ints, before + k + i - STEP) + step_total (slant, i - STEP);
 
     best = LEAST (best, total);
   }
   return best;
 }
 
-/* Finds the totals of cells @first, @first + @every, ... of a row, and puts the step back from each
- * in place of its cost. */
+/* Finds the totals of the cells of @row from @k on, and puts the step back from each in place of
+ * its cost. */
 INLINE void
-advance (__local const int *restrict before, __local int *restrict after,
-    __local uchar *restrict row, int first, int every, int stride, Step last, ClsSeamPrices prices)
+advance (__local const int *before, __local int *after, __local uchar *row, int k, Step last,
+    ClsSeamPrices prices)
 {
-  for (int k = first; k < stride; k += every) {
-    const int root = row[k], cost = root * root, away = MOST (k - last.to, last.to - k);
-    const int best = arrive (before, k, cost, last, prices);
-    const int own =
-        cost + (away ? prices.stray + LEAST (away, CLS_SEAM_FAR) * prices.distance : prices.leave);
+  const Ints root = CELLS_AS (Ints, CELLS_AT (__local, Bytes, row + k)), cost = root * root;
+  const Ints away = ABSOLUTE (k + CELL_NUMBERS - last.to), far = CLS_SEAM_FAR;
+  const Ints best = arrive (before, k, cost, last, prices);
+  const Ints own =
+      cost + (away > 0 ? prices.stray + LEAST (away, far) * prices.distance : (Ints) prices.leave);
 
-    row[k] = best & (WAYS - 1);
-    after[k] = root == CLS_SEAM_FORBIDDEN ? UNREACHED : (best & -WAYS) + own * WAYS;
-  }
+  CELLS_AT (__local, Bytes, row + k) = CELLS_AS (Bytes, best & (WAYS - 1));
+  CELLS_AT (__local, Ints, after + k) =
+      root == CLS_SEAM_FORBIDDEN ? (Ints) UNREACHED : (best & -WAYS) + own * WAYS;
 }
 
 /* Follows the steps from the best of the @whole paths' totals to both ends. */
@@ -133,23 +132,28 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
   for (int j = 0; j < middle; j++) {
     for (int end = my_end; end < 2; end += ends) {
       const int t = end ? n_rows - 1 - j : j, previous = j == 0 ? t : end ? t + 1 : t - 1;
+      const Step last = {taken[previous], taken[t]};
 
-      if (t < strand.count)
-        advance (totals[j & 1][end] + STEP, totals[~j & 1][end] + STEP, cells + t * stride, my_cell,
-            team, stride, (Step){taken[previous], taken[t]}, prices);
+      for (int k = my_cell * CELLS; k < stride && t < strand.count; k += team * CELLS)
+        advance (totals[j & 1][end] + STEP, totals[~j & 1][end] + STEP, cells + t * stride, k, last,
+            prices);
     }
     barrier (CLK_LOCAL_MEM_FENCE);
   }
 
   __local int *whole = totals[~middle & 1][0];
 
-  for (int k = me; k < stride; k += all) {
-    const int root = middle < strand.count ? costs[middle * stride + k] : 0;
-    const int lower = totals[middle & 1][1][STEP + k];
-    const int upper = arrive (totals[middle & 1][0] + STEP, k, root * root,
+  for (int k = me * CELLS; k < stride; k += all * CELLS) {
+    const Ints root =
+        middle < strand.count
+            ? CELLS_AS (Ints, CELLS_AT (__global const, Bytes, costs + middle * stride + k))
+            : 0;
+    const Ints lower = CELLS_AT (__local, Ints, totals[middle & 1][1] + STEP + k);
+    const Ints upper = arrive (totals[middle & 1][0] + STEP, k, root * root,
         (Step){taken[middle - 1], taken[middle]}, prices);
 
-    whole[k] = REACHED (upper) && REACHED (lower) ? upper + lower : INT_MAX;
+    CELLS_AT (__local, Ints, whole + k) =
+        REACHED (upper) && REACHED (lower) ? upper + lower : (Ints) INT_MAX;
   }
   barrier (CLK_LOCAL_MEM_FENCE);
   if (me == 0)

@@ -44,14 +44,18 @@ typedef struct {
 static inline ClsSeamPrices
 cls_seam_prices (ClsSeamNorm norm, int age)
 {
-  /* A young seam gives way easily, so that no better path is left which noise could tip it to. */
-  const int young = age < CLS_SEAM_SETTLED, floor = norm.mean - 2 * norm.spread;
+  const int floor = norm.mean - 2 * norm.spread, bend = norm.spread / 32;
+  /* A young seam gives way more easily, so no better path is left that noise could tip it to. */
+  const int ease = age < CLS_SEAM_SETTLED ? 2 : 1;
 
+  /* The first path only leans to the straight one, enough that noise does not bend it. */
+  if (age == 0)
+    return (ClsSeamPrices){0, bend, norm.spread, norm.mean / 16, 1 + norm.spread / 512};
   return (ClsSeamPrices){.floor = floor > 0 ? floor : 0,
-      .bend = norm.spread / 32,
-      .leave = (norm.spread + norm.flicker) * (young ? 1 : 8),
-      .stray = (norm.flicker * 3 / 4 + norm.mean / 32) / (young ? 2 : 1),
-      .distance = 1 + norm.spread / (young ? 192 : 24)};
+      .bend = bend,
+      .leave = (norm.spread + norm.flicker) * 8 / ease,
+      .stray = (norm.flicker * 3 / 4 + norm.mean / 32) / ease,
+      .distance = norm.spread / 16 / ease};
 }
 
 #endif

@@ -15,7 +15,7 @@ static const struct {
     [CLS_PROGRAM_MERGE] = {"merge.cl", 16, 4, TRUE, TRUE},
     [CLS_PROGRAM_PARALLAX] = {"parallax.cl", 16, 4, TRUE, FALSE},
     [CLS_PROGRAM_PROBE] = {"probe.cl", 8, 8, TRUE, FALSE},
-    [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 8, 8, TRUE, TRUE},
+    [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 16, 8, TRUE, TRUE},
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 16, 8, TRUE, FALSE},
     [CLS_PROGRAM_VIEW] = {"view.cl", 16, 8, TRUE, TRUE},
     [CLS_PROGRAM_WARP] = {"warp.cl", 16, 8, TRUE, FALSE},
