@@ -6,6 +6,8 @@
 #include "plane.h"
 #include "seam_types.h"
 
+#define MOST_CELLS CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH)
+
 #if CPU
 #define CELLS 8
 #define CELL_NUMBERS ((int8) (0, 1, 2, 3, 4, 5, 6, 7))

@@ -15,10 +15,7 @@
 #define BACKGROUND_DRIFT (1.0f / 32)
 #define MOST_COVER 16.0f
 
-/* What is measured of a cell, and remembered: three colours of picture A, and the difference. */
-#define DIFFERENCE 3
-#define MEASURES 4
-#define MOST_CELLS CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH)
+#define DIFFERENCE (CLS_SEAM_MEASURES - 1)
 
 /* For each lane of a block, in layers 0 and 1. */
 typedef struct {
@@ -37,19 +34,27 @@ add_up (PICTURES, float x, float y, int cell, int wrap)
     left += left < 0 ? wrap : left >= wrap ? -wrap : 0;
     left = LEAST (left, wrap - width) & ~1;
   }
-  FOR_UNROLLED (lower, 0, 2)
-    for (int u = left, v = top + lower * cell / 2; u < left + width; u += BLOCK_WIDTH) {
-      const Block a = LOAD_PICTURE (a, u, v), b = LOAD_PICTURE (b, u, v);
+  for (int u = left; u < left + width; u += BLOCK_WIDTH) {
+    Block blocks[2][2];
+
+    /* All loads come first, so that a GPU waits for them at once. */
+    FOR_UNROLLED (i, 0, 4)
+      blocks[i / 2][i % 2] = load_either (PASS_PICTURES, i % 2, u, top + i / 2 * cell / 2, false);
+    FOR_UNROLLED (lower, 0, 2) {
+      const Block a = with_gains (blocks[lower][0], gains, false),
+                  b = with_gains (blocks[lower][1], gains, true);
+      const int next = top + lower * cell / 2 + cell;
 
       if (!RIG) {
-        prefetch_block (PASS_FRAME (a), u - place_a.x, v + cell - place_a.y);
-        prefetch_block (PASS_FRAME (b), u - place_b.x, v + cell - place_b.y);
+        prefetch_block (PASS_FRAME (a), u - place_a.x, next - place_a.y);
+        prefetch_block (PASS_FRAME (b), u - place_b.x, next - place_b.y);
       }
       FOR_RUNS (r) {
         sums.differences[r >= 2] += ABSOLUTE (a.run[r] - b.run[r]);
         sums.colours[r >= 2] += a.run[r];
       }
     }
+  }
   return sums;
 }
 
@@ -133,7 +138,7 @@ seam_cost (PICTURES, __global const ClsSeamRow *restrict rows, int reach, int ce
     int age, __global const float *restrict path, __global ClsSeamNorm *restrict norms,
     __global float *restrict memory, __global uchar *restrict costs)
 {
-  __local float measured[MEASURES][MOST_CELLS], covers[MOST_CELLS];
+  __local float measured[CLS_SEAM_MEASURES][MOST_CELLS], covers[MOST_CELLS];
   __local float differences[MARGIN + MOST_CELLS + MARGIN];
   const int t = get_group_id (0), me = get_local_id (0), all = get_local_size (0);
   const int stride = CLS_SEAM_STRIDE (reach), taken = age ? (int) path[t] / cell + reach : reach;
@@ -141,7 +146,7 @@ seam_cost (PICTURES, __global const ClsSeamRow *restrict rows, int reach, int ce
   const float noise = age ? norms[t].flicker * (3.0f / CLS_SEAM_CODE) : 0;
   const ClsSeamRow row = rows[t];
 
-  memory += t * MEASURES * stride;
+  memory += t * CLS_SEAM_MEASURES * stride;
   for (int i = me; i < 2 * MARGIN; i += all)
     differences[i < MARGIN ? i : stride + i] = 0;
 

@@ -6,7 +6,8 @@
 #include "cells.h"
 
 #define STEP CLS_SEAM_MAX_STEP
-#define TOTALS (CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH) + 2 * STEP)
+/* STEP more at either end of a row, and so many that two rows lie in different memory banks. */
+#define TOTALS (MOST_CELLS + 16)
 
 /* A total is a cost times WAYS, which leaves its low bits for the step that leads to it. */
 #define WAYS 8
@@ -62,6 +63,32 @@ advance (__local const int *before, __local int *after, __local uchar *row, int 
       root == CLS_SEAM_FORBIDDEN ? (Ints) UNREACHED : (best & -WAYS) + own * WAYS;
 }
 
+/* Fills in the rows from both ends to the middle. Even work-items take the top and odd ones the
+ * bottom; a group of one takes both. @all is a power of two. */
+INLINE void
+sweep (__local int (*totals)[2][TOTALS], __local uchar *cells, __local const uchar *taken,
+    int count, int stride, ClsSeamPrices prices, int all)
+{
+  const int me = get_local_id (0), ends = LEAST (all, 2), middle = (count + 1) / 2;
+
+  for (int j = 0; j < middle; j++) {
+    for (int turn = 0; turn < 2; turn += ends) {
+      const int end = turn + (me & 1), t = end ? 2 * middle - 1 - j : j;
+      const Step last = {taken[j == 0 ? t : end ? t + 1 : t - 1], taken[t]};
+
+      for (int part = 0; part < MOST_CELLS; part += all / ends * CELLS) {
+        const int k = part + (me >> 1) * CELLS;
+
+        if (k >= stride || t == count)
+          break;
+        advance (totals[j & 1][end] + STEP, totals[~j & 1][end] + STEP, cells + t * stride, k, last,
+            prices);
+      }
+    }
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+}
+
 /* Follows the steps from the best of the @whole paths' totals to both ends. */
 INLINE void
 walk_back (__local const int *whole, __local const uchar *cells, int stride, int n_rows,
@@ -69,15 +96,19 @@ walk_back (__local const int *whole, __local const uchar *cells, int stride, int
 {
   int down = 0, least = INT_MAX;
 
-  for (int k = 0; k < stride; k++) {
-    down = whole[k] < least ? k : down;
-    least = LEAST (whole[k], least);
-  }
-  for (int t = n_rows / 2 - 1, up = down + (least & (WAYS - 1)) - STEP; t >= 0; t--) {
-    const int up_step = cells[t * stride + up], down_step = cells[(n_rows - 1 - t) * stride + down];
-
+  for (int eight = 0; eight < stride; eight += 8)
+    UNROLLED (k, 8) {
+      down = whole[eight + k] < least ? eight + k : down;
+      least = LEAST (whole[eight + k], least);
+    }
+  for (int t = n_rows / 2 - 1, up = down + (least & (WAYS - 1)) - STEP;; t--) {
     taken[t] = up;
     taken[n_rows - 1 - t] = down;
+    if (t == 0)
+      break;
+
+    const int up_step = cells[t * stride + up], down_step = cells[(n_rows - 1 - t) * stride + down];
+
     up += up_step - STEP;
     down += down_step - STEP;
   }
@@ -115,8 +146,16 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
   const ClsSeamNorm norm = norms[0];
   const ClsSeamPrices prices = cls_seam_prices (norm, age);
 
-  for (int i = me; i < n_rows * stride / 8; i += all)
-    words[i] = i < strand.count * stride / 8 ? ((__global const uint2 *) costs)[i] : (uint2) 0;
+  for (int i = me, last = strand.count * stride / 8 - 1; i <= last; i += 4 * all) {
+    uint2 four[4];
+
+    /* A GPU waits for the four at once. */
+    UNROLLED (j, 4)
+      four[j] = ((__global const uint2 *) costs)[LEAST (i + j * all, last)];
+    UNROLLED (j, 4)
+      if (i + j * all <= last)
+        words[i + j * all] = four[j];
+  }
   for (int t = me; t < n_rows; t += all)
     taken[t] = age ? (int) path[LEAST (t, strand.count - 1)] / cell + reach : reach;
   for (int i = me; i < TOTALS; i += all)
@@ -126,20 +165,11 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
     sums[0] = sums[1] = sums[2] = 0;
   barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  /* Each half of the group takes one end; a group of one takes both. */
-  const int team = MOST (all / 2, 1), my_end = me / team, my_cell = me % team, ends = all / team;
-
-  for (int j = 0; j < middle; j++) {
-    for (int end = my_end; end < 2; end += ends) {
-      const int t = end ? n_rows - 1 - j : j, previous = j == 0 ? t : end ? t + 1 : t - 1;
-      const Step last = {taken[previous], taken[t]};
-
-      for (int k = my_cell * CELLS; k < stride && t < strand.count; k += team * CELLS)
-        advance (totals[j & 1][end] + STEP, totals[~j & 1][end] + STEP, cells + t * stride, k, last,
-            prices);
-    }
-    barrier (CLK_LOCAL_MEM_FENCE);
-  }
+  /* With the size as a constant, a row needs no loop. */
+  if (all == CLS_SEAM_GROUP)
+    sweep (totals, cells, taken, strand.count, stride, prices, CLS_SEAM_GROUP);
+  else
+    sweep (totals, cells, taken, strand.count, stride, prices, all);
 
   __local int *whole = totals[~middle & 1][0];
 

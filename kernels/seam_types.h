@@ -12,6 +12,12 @@
 /* Cells from one row to the next. */
 #define CLS_SEAM_STRIDE(reach) ((2 * (reach) + 8) / 8 * 8)
 
+/* The work-items that give each cell of two rows its own. */
+#define CLS_SEAM_GROUP (2 * CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH))
+
+/* What is measured of a cell, and remembered: three colours of picture A, and the difference. */
+#define CLS_SEAM_MEASURES 4
+
 /* A cell's cost is the square of its byte, in this many parts of an 8-bit code. */
 #define CLS_SEAM_CODE 256
 #define CLS_SEAM_FORBIDDEN 255

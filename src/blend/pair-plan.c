@@ -49,6 +49,9 @@ lay_out_seam (const PairPlan *self, ClsJoinShape *shape, gint room)
   const gint height = shape->info.window.y1;
 
   cls_seam_cells_init (cells, height);
+  /* A large picture with room for twice the cell gives up some detail for half the time. */
+  if (cells->cell > 4 && height / cells->cell > 200 && room / cells->cell >= 20)
+    cells->cell *= 2;
   while (
       CLS_DIV_UP (height, cells->cell) > cls_seam_most_rows (room / cells->cell + CLS_SEAM_OUTLOOK))
     cells->cell *= 2;

@@ -67,7 +67,8 @@ cls_seam_new (
 
   if (!((self->rows = cls_context_upload (context, cells->rows, error)) &&
           (self->strands = cls_context_upload (context, cells->strands, error)) &&
-          (self->memory = cls_device_alloc (device, n_cells * sizeof (cl_float4), NULL, error)) &&
+          (self->memory = cls_device_alloc (
+               device, n_cells * CLS_SEAM_MEASURES * sizeof (cl_float), NULL, error)) &&
           (self->costs = cls_device_alloc (device, n_cells, NULL, error)) &&
           (self->norms =
                   cls_device_alloc (device, self->n_rows * sizeof (ClsSeamNorm), NULL, error)) &&
@@ -92,18 +93,22 @@ cls_seam_free (ClsSeam *self)
   g_free (self);
 }
 
-/* Work-items for one row: whole warps on a GPU. */
+/* A power of two: on a GPU the least that is @wanted, or else the most that @kernel can have. */
 static gsize
-row_items (const ClsSeam *self)
+group_size (const ClsSeam *self, const ClsKernel *kernel, gsize wanted)
 {
-  return self->context->device->is_cpu ? 1 : CLS_DIV_UP (CLS_SEAM_STRIDE (self->reach), 32) * 32;
+  gsize size = 1;
+
+  while (
+      !self->context->device->is_cpu && size < wanted && 2 * size <= cls_kernel_max_group (kernel))
+    size *= 2;
+  return size;
 }
 
 static gboolean
 search (ClsSeam *self, GError **error)
 {
-  const gsize wanted = self->context->device->is_cpu ? 1 : 2 * row_items (self);
-  const gsize group = MIN (wanted, cls_kernel_max_group (self->search));
+  const gsize group = group_size (self, self->search, CLS_SEAM_GROUP);
   const gsize bytes =
       (gsize) CLS_DIV_UP (self->longest, 2) * 2 * (CLS_SEAM_STRIDE (self->reach) + 1);
 
@@ -116,7 +121,7 @@ gboolean
 cls_seam_run (ClsSeam *self, const ClsPictures *pictures, GError **error)
 {
   const ClsContext *context = self->context;
-  const gsize group = MIN (row_items (self), cls_kernel_max_group (self->cost));
+  const gsize group = group_size (self, self->cost, MAX (CLS_SEAM_STRIDE (self->reach), 32));
 
   if (!context->has_seams)
     self->age = 0;

@@ -104,7 +104,8 @@ search (const Maze *maze, ClsSeamNorm norm, gsize group, float *path)
            (mems[1] = cls_device_alloc (device, rows * maze->stride, maze->roots, &error)) &&
            (mems[2] = cls_device_alloc (device, rows * sizeof (float), maze->last, &error)) &&
            (mems[3] = cls_device_alloc (device, rows * sizeof (ClsSeamNorm), norms, &error)));
-  group = MIN (group, cls_kernel_max_group (kernel));
+  while (group > cls_kernel_max_group (kernel))
+    group /= 2;
   TEST_OK (CLS_RUN (kernel, (&(ClsRange){{group}, {group}}), &error, CLS_MEM (mems[0]),
       CLS_INT (maze->reach), CLS_INT (1), CLS_INT (CLS_SEAM_SETTLED), CLS_MEM (mems[1]),
       CLS_MEM (mems[2]), CLS_MEM (mems[3]), CLS_LOCAL ((rows + rows % 2) * (maze->stride + 1))));
@@ -127,7 +128,7 @@ seam_path_check (gint rows, gint reach, gint least_root, gint most_root)
   gint64 total = 0;
 
   fill (&maze, least_root, most_root);
-  search (&maze, norm, test_device ()->is_cpu ? 1 : 64, path);
+  search (&maze, norm, test_device ()->is_cpu ? 1 : CLS_SEAM_GROUP, path);
   for (gint t = 0; t < rows; t++) {
     g_assert_cmpint (ABS ((gint) path[t]), <=, reach);
     total += price (&maze, t, (gint) path[MAX (t - 1, 0)], (gint) path[t]);
