@@ -11,6 +11,8 @@
 /* Samples still arrive after a demuxer's error. Its end of stream follows them, but not every
  * element sends one. */
 #define PATIENCE_AFTER_ERROR (5 * GST_SECOND)
+/* decodebin waits for good on a stream of which nothing decodes. */
+#define STALL (15 * GST_SECOND)
 /* Demuxers look key frames up by decoding time, which is ahead of the time shown. */
 #define SEEK_MARGIN (250 * GST_MSECOND)
 
@@ -29,6 +31,7 @@ struct ClsReader {
   GstSample *ahead; /* read, and not handed out yet */
   gint64 time;      /* of the sample read last */
   char *failure;
+  gint reads; /* from the file; atomic */
 };
 
 static gboolean
@@ -75,9 +78,11 @@ describe_sound (const ClsReadParams *params, const GstStructure *fields)
   guint64 mask = 0;
   gst_structure_get_int (fields, "channels", &channels);
   gst_structure_get (fields, "channel-mask", GST_TYPE_BITMASK, &mask, NULL);
-  g_autofree char *placing = channels > 2 && channels < 64 && mask == 0
-      ? g_strdup_printf ("capssetter caps=\"audio/x-raw, channel-mask=(bitmask)0x%llx\" !", (1ull << channels) - 1)
-      : g_strdup ("");
+  g_autofree char *placing =
+      channels > 2 && channels < 64 && mask == 0
+          ? g_strdup_printf ("capssetter caps=\"audio/x-raw, channel-mask=(bitmask)0x%llx\" !",
+                (1ull << channels) - 1)
+          : g_strdup ("");
   return g_strdup_printf ("%s audioconvert ! audioresample ! capsfilter caps=\"audio/x-raw, "
                           "format=%s, layout=interleaved, rate=%u, channels=%u\"",
       placing, G_BYTE_ORDER == G_LITTLE_ENDIAN ? "F32LE" : "F32BE", params->rate, params->channels);
@@ -217,20 +222,30 @@ note_time (ClsReader *self, GstSample *sample)
   return stamp < segment->stop || self->info.still;
 }
 
+static GstPadProbeReturn
+count_read (GstPad *pad, GstPadProbeInfo *info, gpointer reads)
+{
+  g_atomic_int_inc ((gint *) reads);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Gives up when neither the file nor the sink has moved for a while: @patience after an error. */
 static GstSample *
 pull (ClsReader *self, GstClockTime patience)
 {
   GstAppSink *sink = GST_APP_SINK (self->sink);
-  gboolean failed = FALSE;
-  for (GstClockTime waited = 0; !failed || waited < patience; waited += failed ? POLL : 0) {
+  GstClockTime limit = STALL;
+  gint reads = 0;
+  for (GstClockTime idle = 0; idle < limit; idle += POLL) {
     GstSample *sample = gst_app_sink_try_pull_sample (sink, POLL);
     if (sample && note_time (self, sample))
       return sample;
-    if (sample) {
-      gst_sample_unref (sample);
-      continue;
-    }
-    failed |= read_bus (self);
+    if (sample || reads != g_atomic_int_get (&self->reads))
+      idle = 0;
+    reads = g_atomic_int_get (&self->reads);
+    g_clear_pointer (&sample, gst_sample_unref);
+    if (read_bus (self))
+      limit = patience;
     if (gst_app_sink_is_eos (sink))
       break;
   }
@@ -253,7 +268,10 @@ start (ClsReader *self, GError **error)
   }
 
   read_bus (self);
-  g_autofree char *reason = g_strdup (self->failure ? self->failure : "it holds no frame");
+  g_autofree char *reason =
+      g_strdup (self->failure                         ? self->failure
+                : self->params.kind == CLS_READ_SOUND ? "none of its sound decodes"
+                                                      : "none of its frames decodes");
   if (g_str_has_suffix (reason, "."))
     reason[strlen (reason) - 1] = '\0';
   return cls_fail (error, CLS_ERROR_FILE,
@@ -295,6 +313,8 @@ cls_reader_open (const char *path, const ClsReadParams *params, GError **error)
   g_autoptr (GstPad) pad = gst_element_get_static_pad (self->sink, "sink");
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
       on_sink_traffic, self, NULL);
+  g_autoptr (GstPad) source = gst_element_get_static_pad (file, "src");
+  gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER, count_read, &self->reads, NULL);
   return start (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
