@@ -14,6 +14,8 @@
 /* The gains follow a change within a second. A part that is stitched from this many seconds before
  * its start has the gains that the part before it ends with. */
 #define SETTLING 2
+/* Decoding so many takes about half a second. */
+#define CHEAP_PIXELS 2e8
 
 /* A name for the project beside the output, which only a project of the same text can have. */
 static char *
@@ -116,13 +118,27 @@ carry_out (ClsStitchPlan *plan, const GPtrArray *plugins, GError **error)
                                        : run (plan, rig, error);
 }
 
+/* It does not depend on --start, so that every part of a recording gets the same rig. In a short
+ * clip with few key frames, reaching late moments would decode most of it twice. */
+static ClsFrameRange
+sampled_range (const ClsCameras *cameras)
+{
+  double length = cls_cameras_seconds (cameras, cameras->n_frames);
+  guint n = cameras->n_frames;
+  for (const ClsInput *camera = cameras->all; camera < cameras->all + cameras->n; camera++) {
+    guint cheap = (guint) (CHEAP_PIXELS / camera->size.width / camera->size.height) + 1;
+    if (length < CLS_MAX_MOMENTS * (double) camera->recording->key_interval / GST_SECOND)
+      n = MIN (n, MAX (cheap, cameras->n_frames / 4));
+  }
+  return (ClsFrameRange){0, n};
+}
+
 static gboolean
 find_framing (
     ClsFraming *framing, const ClsCameras *cameras, const ClsOptions *options, GError **error)
 {
-  /* From the whole recording, so that every part of it gets the same rig. */
-  ClsProject *project = cls_sample_and_calibrate (
-      cameras, (ClsFrameRange){0, cameras->n_frames}, options, NULL, error);
+  ClsProject *project =
+      cls_sample_and_calibrate (cameras, sampled_range (cameras), options, NULL, error);
   return project && cls_framing_init (framing, project, cameras, options, error);
 }
 
