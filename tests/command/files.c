@@ -25,7 +25,8 @@ test_unusual_recordings_keep_what_they_have (void)
 {
   const char *rows[][3] = {
       {"-pix_fmt yuvj420p", "mp4", "yuvj420p,pc"},
-      {"-pix_fmt yuvj420p -colorspace bt709 -color_trc bt709 -color_primaries bt709", "mp4", "yuvj420p,pc"},
+      {"-pix_fmt yuvj420p -colorspace bt709 -color_trc bt709 -color_primaries bt709", "mp4",
+          "yuvj420p,pc"},
       {"-flags +ildct+ilme", "webm", "yuv420p,tv"},
       {"-f lavfi -i sine=d=0.2 -ac 4 -c:a pcm_s24le -c:v prores", "mp4", "yuv420p10le,tv"},
   };
@@ -169,7 +170,7 @@ main (int argc, char **argv)
   run (FFMPEG " -stream_loop 600 -i short.mp4 -c copy long.mp4");
   ADD (defaults_keep_the_depth_and_play);
   ADD (unusual_recordings_keep_what_they_have);
- ADD (size_and_codec_follow_what_players_take);
+  ADD (size_and_codec_follow_what_players_take);
   ADD (nothing_is_overwritten_unasked);
   ADD (bad_input_gets_a_message_and_leaves_nothing);
   ADD (a_write_that_fails_keeps_the_old_file);
