@@ -8,7 +8,17 @@
 
 #define RECIPROCAL(v) (CPU ? 1 / (v) : native_recip (v))
 #define TEAM LEAST (CLS_TEAM, (int) get_local_size (0))
-#define FOR_TEAM_RUNS(job) FOR_SHARED_RUNS (job, VEC, 2, get_local_id (0) & (TEAM - 1), TEAM)
+
+/* A team's job is at most 8 runs by 4 pairs of rows. */
+#if CPU
+#define FOR_TEAM_RUNS(job) FOR_EACH_RUN (job, VEC, 2)
+#else
+#define FOR_TEAM_RUNS(job)                                                           \
+  _Pragma ("unroll 1") for (int run = get_local_id (0) % CLS_TEAM, x, y;             \
+                            x = job.x + (run & 7) * VEC, y = job.y + (run >> 3) * 2, \
+                            y < job.y + job.height;                                  \
+                            run += TEAM) if (x < job.x + job.width)
+#endif
 
 /* Where a job may skip the runs that are far from the seam. */
 typedef struct {
@@ -32,53 +42,60 @@ find_gate (ClsNearness nearness, __global const uint *stamps, int level, int sub
 INLINE bool
 passes (Gate gate, int x, int y, int ch)
 {
-  return is_near (
-      gate.nearness, gate.stamps, gate.map, (x + VEC / 2) / ch << gate.shift.x, y << gate.shift.y);
+  return is_near (gate.nearness, gate.stamps, gate.map, (uint) (x + VEC / 2) / ch << gate.shift.x,
+      y << gate.shift.y);
 }
 
 /* Two runs, one above the other. Five rows are summed for each, over the run before the two that it
- * lies on, those, and the one after. Level 0's codes and masks are below 1024, so two such sums fit
- * a short. */
-#define DEFINE_REDUCE(vector, scalar, PICK)                                                   \
-  INLINE __attribute__ ((overloadable)) TwoRuns reduce_runs (                                 \
-      __global const scalar *plane, ClsLevel fine, int which, int x, int y, int ch)           \
-  {                                                                                           \
-    const int last = VEC / ch - 1;                                                            \
-    vector rows[7], sums[2][4];                                                               \
-    TwoRuns result;                                                                           \
-    plane += 2 * x;                                                                           \
-    FOR_UNROLLED (i, 0, 2 * sizeof (scalar))                                                  \
-      PREFETCH (plane + (2 * y + 5 + i % 4) * fine.stride + i / 4 * VEC);                     \
-    FOR_UNROLLED (i, 0, 4) {                                                                  \
-      FOR_UNROLLED (k, 0, 7)                                                                  \
-        rows[k] = PICK (RUN (const vector,                                                    \
-            plane +                                                                           \
-                reflect_index (LEAST (2 * y + k - 2, fine.height + 1), fine.height) *         \
-                    fine.stride +                                                             \
-                (i - 1) * VEC));                                                              \
-      FOR_UNROLLED (r, 0, 2)                                                                  \
-        sums[r][i] = TAPS (                                                                   \
-            rows[2 * r], rows[2 * r + 1], rows[2 * r + 2], rows[2 * r + 3], rows[2 * r + 4]); \
-    }                                                                                         \
-    FOR_UNROLLED (r, 0, 2) {                                                                  \
-      const vector *s = sums[r], even = take (s[1], s[2], 0, 2, ch),                          \
-                   odd = take (s[1], s[2], 1, 2, ch);                                         \
-      const vector before = take (take (s[0], s[0], last - 1, 0, ch), even, last, 1, ch);     \
-      const vector outer = before + take (even, s[3], 1, 1, ch),                              \
-                   inner = odd + take (s[0], odd, last, 1, ch);                               \
-      result.row[r] = TAPS_OF_SUMS (TO_FLOAT (outer), TO_FLOAT (inner), TO_FLOAT (even));     \
-    }                                                                                         \
-    return result;                                                                            \
+ * lies on, those, and the one after. The sums are made on @words, of which @keep has the bits that
+ * count. Level 0's samples are below 2048, so two such sums fit 16 bits. */
+#define DEFINE_REDUCE(vector, scalar, words, PICK)                                                \
+  INLINE __attribute__ ((overloadable)) TwoRuns reduce_runs (                                     \
+      __global const scalar *base, int start, ClsLevel fine, uint keep, int x, int y, int ch)     \
+  {                                                                                               \
+    const int last = VEC / ch - 1;                                                                \
+    __global const words *rows[7];                                                                \
+    vector sums[2][4];                                                                            \
+    TwoRuns result;                                                                               \
+    FOR_UNROLLED (k, 0, 7)                                                                        \
+      rows[k] = (__global const words *) (base + (start + 2 * x +                                 \
+                                                     reflect_index (k < 5 ? 2 * y + k - 2         \
+                                                                          : LEAST (2 * y + k - 2, \
+                                                                                fine.height + 1), \
+                                                         fine.height) *                           \
+                                                         fine.stride));                           \
+    FOR_UNROLLED (i, 0, 2 * sizeof (scalar))                                                      \
+      PREFETCH (base + (start + 2 * x + (2 * y + 5 + i % 4) * fine.stride + i / 4 * VEC));        \
+    FOR_UNROLLED (i, 0, 4) {                                                                      \
+      words column[7];                                                                            \
+      FOR_UNROLLED (k, 0, 7)                                                                      \
+        column[k] = PICK (rows[k][i - 1]);                                                        \
+      FOR_UNROLLED (r, 0, 2)                                                                      \
+        sums[r][i] = CAT (CAT (as_, scalar), VEC) (TAPS (column[2 * r], column[2 * r + 1],        \
+            column[2 * r + 2], column[2 * r + 3], column[2 * r + 4]));                            \
+    }                                                                                             \
+    FOR_UNROLLED (r, 0, 2) {                                                                      \
+      const vector *s = sums[r], even = take (s[1], s[2], 0, 2, ch),                              \
+                   odd = take (s[1], s[2], 1, 2, ch);                                             \
+      const vector before = take (take (s[0], s[0], last - 1, 0, ch), even, last, 1, ch);         \
+      const vector outer = before + take (even, s[3], 1, 1, ch),                                  \
+                   inner = odd + take (s[0], odd, last, 1, ch);                                   \
+      result.row[r] = TAPS_OF_SUMS (TO_FLOAT (outer), TO_FLOAT (inner), TO_FLOAT (even));         \
+    }                                                                                             \
+    return result;                                                                                \
   }
 
-#define PICK_FIRST(v)                                                         \
-  ((v) & (vshort) (short) (which == CLS_PLANE_DIFFERENCE ? -1                 \
-                           : which == CLS_PLANE_MASK     ? CLS_STATE_BOTH - 1 \
-                                                         : CLS_STATE_BOTH)) >>    \
-      (short) (which == CLS_PLANE_WEIGHT ? 11 : 0)
+/* A GPU adds two samples of level 0 in each word. */
+#if CPU
+typedef vushort FirstWords;
+#define PICK_FIRST(v) ((v) & (vushort) (ushort) keep)
+#else
+typedef CAT (uint, HALF) FirstWords;
+#define PICK_FIRST(v) ((v) &keep * 0x10001)
+#endif
 #define PICK_LATER(v) (v)
-DEFINE_REDUCE (vshort, short, PICK_FIRST)
-DEFINE_REDUCE (vfloat, float, PICK_LATER)
+DEFINE_REDUCE (vushort, ushort, FirstWords, PICK_FIRST)
+DEFINE_REDUCE (vfloat, float, vfloat, PICK_LATER)
 
 INLINE int
 plane_start (ClsLevel level, int which)
@@ -88,24 +105,29 @@ plane_start (ClsLevel level, int which)
 
 /* A work-item computes two runs of a plane of @coarse. @first is level 0, where that is @fine. */
 INLINE void
-reduce (__global const short *first, bool from_first, __global float *levels, ClsLevel fine,
+reduce (__global const ushort *first, bool from_first, __global float *levels, ClsLevel fine,
     ClsLevel coarse, ClsJob job, Gate gate, int ch, bool wraps)
 {
   const int which = job.kind >> 1, from = plane_start (fine, which);
-  const float scale =
-      from_first && which == CLS_PLANE_MASK ? 1.0f / 256 / CLS_MASK_ONE : 1.0f / 256;
+  const bool mask = from_first && which == CLS_PLANE_MASK,
+             weight = from_first && which == CLS_PLANE_WEIGHT;
+  const float scale = mask     ? 1.0f / 256 / CLS_MASK_ONE
+                      : weight ? 1.0f / 256 / CLS_STATE_BOTH
+                               : 1.0f / 256;
+  const float bias = from_first && which == CLS_PLANE_DIFFERENCE ? CLS_DIFFERENCE_BIAS : 0;
+  const uint keep = mask ? CLS_STATE_BOTH - 1 : weight ? CLS_STATE_BOTH : 0xffff;
 
   FOR_TEAM_RUNS (job) {
     if (!passes (gate, x, y, ch))
       continue;
 
-    const TwoRuns sums = from_first ? reduce_runs (first + from, fine, which, x, y, ch)
-                                    : reduce_runs (levels + from, fine, which, x, y, ch);
+    const TwoRuns sums = from_first ? reduce_runs (first, from, fine, keep, x, y, ch)
+                                    : reduce_runs (levels, from, fine, keep, x, y, ch);
 
     FOR_UNROLLED (r, 0, 2)
       if (y + r < job.y + job.height)
-        put (levels + plane_start (coarse, which) + (y + r) * coarse.stride, x, sums.row[r] * scale,
-            coarse.width, ch, true, wraps);
+        put (levels + (plane_start (coarse, which) + (y + r) * coarse.stride), x,
+            sums.row[r] * scale - bias, coarse.width, ch, true, wraps);
   }
 }
 
@@ -125,9 +147,9 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Ga
 
     FOR_UNROLLED (r, 0, 2) {
       FOR_UNROLLED (which, 0, 3) {
-        PREFETCH (ROW (levels, fine, which, y + r + 4) + x);
+        PREFETCH (AT (levels, fine, which, x, y + r + 4));
         planes[r][which] =
-            RUN (const vfloat, ROW (levels, fine, which, LEAST (y + r, fine.height - 1)) + x);
+            RUN (const vfloat, AT (levels, fine, which, x, LEAST (y + r, fine.height - 1)));
       }
     }
     if (!top) {
@@ -137,8 +159,10 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Ga
     FOR_UNROLLED (r, 0, 2) {
       const vfloat difference = planes[r][CLS_PLANE_DIFFERENCE],
                    weight = planes[r][CLS_PLANE_WEIGHT], mask = planes[r][CLS_PLANE_MASK];
-      const vfloat band = top ? difference * RECIPROCAL (weight + 1e-30f)
-                              : difference - weight * (for_b.row[r] - for_a.row[r]);
+      vfloat band = difference - weight * (for_b.row[r] - for_a.row[r]);
+
+      if (top)
+        band *= RECIPROCAL (weight + 1e-30f);
 
       if (y + r < fine.height) {
         put (ROW (levels, fine, CLS_PLANE_FOR_A, y + r), x, for_a.row[r] + (mask - 1) * band,
@@ -152,7 +176,7 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Ga
 
 __kernel void
 reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness,
-    __global const uint *restrict stamps, ClsStep step, __global const short *restrict first)
+    __global const uint *restrict stamps, ClsStep step, __global const ushort *restrict first)
 {
   const int number = (uint) get_global_id (0) / TEAM;
 

@@ -28,10 +28,12 @@ typedef struct __attribute__ ((aligned (16))) {
 /* The kind of a warp job; above these bits is the index of its first tile. */
 #define CLS_WARP_BLACK 1
 #define CLS_WARP_EDGES 2
-#define CLS_WARP_ASIDE 4 /* into the picture that waits to be joined, and not into the output */
-#define CLS_WARP_KIND_BITS 3
+#define CLS_WARP_ASIDE 4  /* into the picture that waits to be joined, and not into the output */
+#define CLS_WARP_STAGED 8 /* on a GPU: one tap, and a footprint that fits a patch */
+#define CLS_WARP_KIND_BITS 4
+#define CLS_PATCH_SIDE 32 /* pixels */
 /* The most tiles in one job. */
-#define CLS_WARP_SPAN(cpu, run, pixel_bytes) ((cpu) ? 16 : (run) / (pixel_bytes))
+#define CLS_WARP_SPAN(cpu, run, pixel_bytes) ((cpu) ? 16 : 2 * (run) / (pixel_bytes))
 #define CLS_WARP_AHEAD                                                       \
   2 /* a CPU looks this many tiles ahead, so as many spare ones end the list \
      */
@@ -53,7 +55,8 @@ typedef struct {
 #define CLS_PLANE_FOR_A 3      /* the correction that A gets from this level and the coarser ones */
 #define CLS_PLANE_FOR_B 4
 #define CLS_PLANES 5
-#define CLS_STATE_BOTH 2048
+#define CLS_STATE_BOTH 1024
+#define CLS_DIFFERENCE_BIAS 1023 /* added at level 0, so that nothing there is negative */
 
 /* One level of one layer. Layer 0 is luma or RGB, layer 1 is U and V interleaved. */
 typedef struct __attribute__ ((aligned (16))) {

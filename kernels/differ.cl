@@ -4,9 +4,9 @@
 #include "side.h"
 
 INLINE vshort
-difference (vcode a, vcode b)
+difference (vcode a, vcode b, vcode both)
 {
-  return TO_SHORT ((a - b) & ~alpha_lanes ());
+  return TO_SHORT (((a - b) & both & ~alpha_lanes ()) + (vcode) CLS_DIFFERENCE_BIAS);
 }
 
 INLINE void
@@ -43,7 +43,7 @@ differ_part (PICTURES, SEAM, __global short *first, ClsStep step, int blank, Cls
         both = share.both;
       }
       put (ROW (first, level, CLS_PLANE_DIFFERENCE, row), x * CH,
-          difference (a.run[r], b.run[r]) & TO_SHORT (both), level.width, ch, true, join.wraps);
+          difference (a.run[r], b.run[r], both), level.width, ch, true, join.wraps);
       if (step.planes > 1 << CLS_PLANE_DIFFERENCE)
         put (ROW (first, level, CLS_PLANE_MASK, row), x * CH,
             TO_SHORT (mask | (both & (vcode) CLS_STATE_BOTH)), level.width, ch, true, join.wraps);
@@ -72,7 +72,7 @@ differ_plain_part (
       const int row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
 
       RUN (vshort, ROW (first, step.fine[r >= 2], CLS_PLANE_DIFFERENCE, row) + x * CH) =
-          difference (a.run[r], b.run[r]);
+          difference (a.run[r], b.run[r], (vcode) (-1));
       if (moves)
         RUN (vshort, ROW (first, step.fine[r >= 2], CLS_PLANE_MASK, row) + x * CH) = state;
     }

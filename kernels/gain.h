@@ -25,7 +25,8 @@ INLINE Gain
 load_gain (__global const ClsGain *gain)
 {
 #define FACTORS(row) TO_CODE (REPEAT (*(__global const short4 *) gain->row))
-#define PAIRS(row) (CPU ? FACTORS (row) : take (FACTORS (row), FACTORS (row), 0, 0, 2))
+#define PAIRS(row) \
+  (CPU ? FACTORS (row) : TO_CODE (REPEAT ((*(__global const short2 *) gain->row).xyxy)))
   /* A GPU needs a register for each lane that it cannot see to be a repeat. */
   return (Gain){CPU || CH == 4 ? FACTORS (first) : (vcode) gain->first[0], PAIRS (from_chroma),
       PAIRS (from_luma), PAIRS (chroma), PAIRS (crossed)};
@@ -35,12 +36,13 @@ load_gain (__global const ClsGain *gain)
 INLINE vcode
 add_gain (vcode v, vcode change, vcode level, code down, code up)
 {
-  const vcode room = (vcode) WHITE - LEAST (level, (vcode) WHITE),
-              quarter = 1 << (GAIN_FRACTION - 2);
+  const code quarter = 1 << (GAIN_FRACTION - 2), rounding = 2 * quarter;
+  const vcode room = MAXIMUM ((vcode) WHITE - level, (vcode) 0);
 
-  change = within (change, room * (quarter * (vcode) (code) -down), room * (quarter * up));
-  v += (change + quarter + quarter) >> GAIN_FRACTION;
-  return MOST (v, (vcode) 0);
+  v += within (change + rounding, rounding - room * (code) (quarter * down),
+           rounding + room * (code) (quarter * up)) >>
+       GAIN_FRACTION;
+  return MAXIMUM (v, (vcode) 0);
 }
 
 INLINE Block
@@ -57,7 +59,7 @@ apply_gain (Block in, Gain gain)
     const vcode changed = add_gain (in.run[r], change, pair >> 1, 4, 4);
 
     from_chroma[r - 2] = from_chroma[1] = part + swap_pairs (part);
-    out.run[r] = LEAST (changed, (vcode) MAX_CODE);
+    out.run[r] = MINIMUM (changed, (vcode) MAX_CODE);
   }
   FOR_UNROLLED (r, 0, 2)
     out.run[r] = add_gain (in.run[r],

@@ -6,7 +6,8 @@
 #include "runs.h"
 #include "taps.h"
 
-#define ROW(base, level, which, y) ((base) + ((level).start[which] + (y) * (level).stride))
+#define AT(base, level, which, x, y) ((base) + ((level).start[which] + (y) * (level).stride + (x)))
+#define ROW(base, level, which, y) AT (base, level, which, 0, y)
 #define RUN(type, pointer) (*(__global type *) (pointer))
 
 /* A plane that is @reduced is read two pixels past its ends, which mirror it. One that is expanded
@@ -25,7 +26,7 @@ border_index (int i, int n, bool reduced, bool wraps)
   RARE __attribute__ ((overloadable)) void put_end (                                      \
       __global scalar *row, int x, vector v, int width, int ch, bool reduced, bool wraps) \
   {                                                                                       \
-    if (CPU && x + VEC <= width * ch)                                                     \
+    if (x + VEC <= width * ch)                                                            \
       RUN (vector, row + x) = v;                                                          \
     else                                                                                  \
       FOR_UNROLLED (i, 0, VEC)                                                            \
@@ -34,9 +35,17 @@ border_index (int i, int n, bool reduced, bool wraps)
     FOR_UNROLLED (k, 0, 4) {                                                              \
       const int to = k % 2 ? width + k / 2 : -1 - k / 2,                                  \
                 from = border_index (to, width, reduced, wraps) * ch - x;                 \
-      if ((reduced || k < 2 || (wraps && k == 3)) && from >= 0 && from < VEC)             \
-        for (int c = 0; c < ch; c++)                                                      \
-          row[to * ch + c] = lane (v, from + c);                                          \
+      if (!(reduced || k < 2 || (wraps && k == 3)) || from < 0 || from >= VEC)            \
+        continue;                                                                         \
+      FOR_UNROLLED (c, 0, 4) {                                                            \
+        /* A varying lane would cost a GPU its registers. */                              \
+        scalar picked = CPU ? lane (v, from + c % ch) : 0;                                \
+        FOR_UNROLLED (i, 0, CPU ? 0 : VEC)                                                \
+          if (i % ch == c)                                                                \
+            picked += i == from + c ? lane (v, i) : 0;                                    \
+        if (c < ch)                                                                       \
+          row[to * ch + c] = picked;                                                      \
+      }                                                                                   \
     }                                                                                     \
   }                                                                                       \
   INLINE __attribute__ ((overloadable)) void put (                                        \
@@ -77,11 +86,12 @@ expand (__global const float *levels, ClsLevel coarse, bool for_b, int x, int y,
   hfloat columns[2][3];
   TwoRuns result;
 
-  levels += (for_b ? coarse.start[CLS_PLANE_FOR_B] : coarse.start[CLS_PLANE_FOR_A]) +
-            (((x + 1) >> 1) - 1) * ch;
-  __global const float *above = levels + (row ? row - 1 : LEAST (1, last)) * coarse.stride;
-  __global const float *middle = levels + row * coarse.stride;
-  __global const float *below = levels + LEAST (row + 1, last) * coarse.stride;
+  const int start = (for_b ? coarse.start[CLS_PLANE_FOR_B] : coarse.start[CLS_PLANE_FOR_A]) +
+                    (((x + 1) >> 1) - 1) * ch;
+  __global const float *above =
+      levels + (start + (row ? row - 1 : LEAST (1, last)) * coarse.stride);
+  __global const float *middle = levels + (start + row * coarse.stride);
+  __global const float *below = levels + (start + LEAST (row + 1, last) * coarse.stride);
 
   PREFETCH (middle + 3 * coarse.stride);
   FOR_UNROLLED (i, 0, 3) {

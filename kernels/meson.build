@@ -39,6 +39,7 @@ kernel_files = files(
   'view.cl',
   'warp.cl',
   'warp_patch.h',
+  'warp_positions.h',
   'warp_tile.h',
 )
 

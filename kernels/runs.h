@@ -64,7 +64,9 @@ typedef vint vcode;
 #endif
 
 #define FOR_UNROLLED(i, from, end) _Pragma ("unroll") for (int i = (from); i < (end); i++)
-#define FOR_ROLLED(i, from, end) _Pragma ("unroll 1") for (int i = (from); i < (end); i++)
+#define FOR_ROLLED_BY(i, from, end, by) \
+  _Pragma ("unroll 1") for (int i = (from); i < (end); i += (by))
+#define FOR_ROLLED(i, from, end) FOR_ROLLED_BY (i, from, end, 1)
 
 /* A CPU that works in the frames' own memory: it has no slack around a row, and gains from loops
  * that have no case for an edge. */
@@ -83,15 +85,7 @@ typedef vint vcode;
 #define DEFINE_LANES(vector, scalar)                                               \
   INLINE __attribute__ ((overloadable)) scalar lane (vector v, int i)              \
   {                                                                                \
-    union {                                                                        \
-      vector all;                                                                  \
-      scalar at[VEC];                                                              \
-    } lanes = {v};                                                                 \
-    scalar found = lanes.at[CPU ? i : 0];                                          \
-    /* A GPU would move an array with a varying index out of its registers. */     \
-    FOR_UNROLLED (k, 1, CPU ? 0 : VEC)                                             \
-      found = i == k ? lanes.at[k] : found;                                        \
-    return found;                                                                  \
+    return v[i];                                                                   \
   }                                                                                \
   INLINE __attribute__ ((overloadable)) scalar lane_of (vector a, vector b, int i) \
   {                                                                                \
@@ -104,6 +98,7 @@ typedef vint vcode;
   }
 DEFINE_LANES (vfloat, float)
 DEFINE_LANES (vshort, short)
+DEFINE_LANES (vushort, ushort)
 DEFINE_LANES (vint, int)
 
 /* The pixel that each lane belongs to. */
@@ -131,34 +126,43 @@ mul_high (vcode a, vcode b)
 #endif
 }
 
+#define ROUNDER 0x1.8p23f
+
 /* Rounds numbers below 2^22, without a conversion: the sum's low bits are the result. */
 INLINE vint
 nearest (vfloat v)
 {
-  return CAT (as_int, VEC) (v + 0x1.8p23f) - as_int (0x1.8p23f);
+  return CAT (as_int, VEC) (v + ROUNDER) - as_int (ROUNDER);
 }
+
+/* For two of one type. A GPU's compiler does not always find its instructions in a comparison. */
+#if CPU
+#define MINIMUM LEAST
+#define MAXIMUM MOST
+#else
+#define MINIMUM min
+#define MAXIMUM max
+#endif
 
 INLINE vcode
 within (vcode v, vcode low, vcode high)
 {
-  v = MOST (v, low);
-  return LEAST (v, high);
+  v = MAXIMUM (v, low);
+  return MINIMUM (v, high);
 }
 
-/* Runs the next statement with (x, y) at each run of @w by @h that falls to this work-item, which
- * is number @me of the @all that share the job. */
+/* Runs the next statement with (x, y) at each run of @w by @h that falls to this work-item. */
 #if CPU
-#define FOR_SHARED_RUNS(job, w, h, me, all)             \
+#define FOR_EACH_RUN(job, w, h)                         \
   for (int y = job.y; y < job.y + job.height; y += (h)) \
     for (int x = job.x; x < job.x + job.width; x += (w))
 #else
-#define FOR_SHARED_RUNS(job, w, h, me, all)                                 \
-  for (int across = (job.width + (w) -1) / (w), run = (me), down, x, y;     \
-       down = (run + 0.5f) * native_recip ((float) across),                 \
-           x = job.x + (run - down * across) * (w), y = job.y + down * (h), \
-           y < job.y + job.height;                                          \
-       run += (all))
+#define FOR_EACH_RUN(job, w, h)                                                     \
+  for (int across = (job.width + (w) -1) / (w), run = get_local_id (0), down, x, y; \
+       down = (run + 0.5f) * native_recip ((float) across),                         \
+           x = job.x + (run - down * across) * (w), y = job.y + down * (h),         \
+           y < job.y + job.height;                                                  \
+       run += get_local_size (0))
 #endif
-#define FOR_EACH_RUN(job, w, h) FOR_SHARED_RUNS (job, w, h, get_local_id (0), get_local_size (0))
 
 #endif

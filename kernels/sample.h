@@ -9,7 +9,7 @@
 #define WHOLE (1 << FRACTION)
 
 /* A term of the ClsWarpTile in hand. */
-#define TERM(name) (float2) (tile->name[0], tile->name[1])
+#define TERM(name) (*(__global const float2 *) tile->name)
 
 #define PLANE_CHANNELS(chroma) (!(chroma) ? CH : PLANAR ? 1 : 2)
 
@@ -168,23 +168,32 @@ fetch_rows (SRC_FRAME (f), bool chroma, vint x, vint y, Neighbours rows[2])
 INLINE vint
 split_position (vfloat at, int size, vcode *weight)
 {
-  const vfloat above = MOST (at, (vfloat) 0);
-  const vint fixed = nearest (LEAST (above, (vfloat) ((size - 1) * WHOLE)));
+  const vfloat above = MAXIMUM (at, (vfloat) 0);
+  const vint fixed = nearest (MINIMUM (above, (vfloat) ((size - 1) * WHOLE)));
   const vint pixel = LEAST (fixed >> FRACTION, (vint) (size - 2));
 
   *weight = TO_CODE (fixed - (pixel << FRACTION));
   return pixel;
 }
 
+#if !CPU
+/* Exactly; @down counts up to @whole. */
+INLINE vint
+weigh (Neighbours above, Neighbours below, vint across, vint down, int whole)
+{
+  const vint upper = above.left * (WHOLE - across) + above.right * across,
+             lower = below.left * (WHOLE - across) + below.right * across;
+
+  return upper * (whole - down) + lower * down;
+}
+#endif
+
 /* @across has FRACTION fractional bits, as the result has, and @down has 14. */
 INLINE vcode
 interpolate (Neighbours above, Neighbours below, vcode across, vcode down)
 {
 #if !CPU
-  const vint upper = above.left * (WHOLE - across) + above.right * across,
-             lower = below.left * (WHOLE - across) + below.right * across;
-
-  return (upper * ((1 << 14) - down) + lower * down) >> 14;
+  return weigh (above, below, across, down, 1 << 14) >> 14;
 #else
   const vcode top = (above.left << FRACTION) + (above.right - above.left) * across;
   const vcode bottom = (below.left << FRACTION) + (below.right - below.left) * across;

@@ -16,7 +16,7 @@ level_sample (__global const short *first, __global const float *levels, ClsLeve
 
   const int v = ROW (first, level, which, y)[x];
 
-  return which == CLS_PLANE_DIFFERENCE ? v
+  return which == CLS_PLANE_DIFFERENCE ? v - CLS_DIFFERENCE_BIAS
          : which == CLS_PLANE_MASK     ? (float) (v % CLS_STATE_BOTH) / CLS_MASK_ONE
                                        : v / CLS_STATE_BOTH;
 }
@@ -27,23 +27,23 @@ static float
 shade (__global const short *first, __global const float *levels, ClsStep step, int view,
     int number, int x, int y, int c)
 {
-#define AT(which) level_sample (first, levels, step.fine[0], number, which, x *CH + c, y)
+#define SAMPLE(which) level_sample (first, levels, step.fine[0], number, which, x *CH + c, y)
   x >>= number;
   y >>= number;
   if (view == VIEW_MASK)
-    return AT (CLS_PLANE_MASK);
-  if (AT (CLS_PLANE_WEIGHT) == 0)
+    return SAMPLE (CLS_PLANE_MASK);
+  if (SAMPLE (CLS_PLANE_WEIGHT) == 0)
     return NAN;
   if (view == VIEW_DIFFERENCE)
-    return fabs (AT (CLS_PLANE_DIFFERENCE)) / (WHITE - BLACK);
+    return fabs (SAMPLE (CLS_PLANE_DIFFERENCE)) / (WHITE - BLACK);
 
-  float band = AT (CLS_PLANE_DIFFERENCE);
+  float band = SAMPLE (CLS_PLANE_DIFFERENCE);
 
   if (step.coarse[0].width) {
     const TwoRuns for_a = expand (levels, step.coarse[0], false, x, y, CH);
     const TwoRuns for_b = expand (levels, step.coarse[0], true, x, y, CH);
 
-    band -= AT (CLS_PLANE_WEIGHT) * lane (for_b.row[0] - for_a.row[0], c);
+    band -= SAMPLE (CLS_PLANE_WEIGHT) * lane (for_b.row[0] - for_a.row[0], c);
   }
   return 0.5f + band / (WHITE - BLACK);
 }

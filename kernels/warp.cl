@@ -2,7 +2,7 @@
  *
  * @siting is how far a chroma sample lies from its first pixel, in the camera and on the canvas. */
 #include "gain.h"
-#include "sample.h"
+#include "warp_positions.h"
 #if HOST_MEMORY
 #include "warp_tile.h"
 #elif !CPU
@@ -11,40 +11,6 @@
 
 #define SPAN CLS_WARP_SPAN (CPU, VEC, CH *BYTES)
 
-typedef struct {
-  vfloat x, y;
-} Positions;
-
-/* Of run @r of the block at (left, top) of a tile, in 1 / WHOLE pixels of its layer from @corner.
- */
-INLINE Positions
-fitted_positions (__global const ClsWarpTile *restrict tile, float2 siting, float2 corner, int r,
-    int left, int top)
-{
-  const float2 scale = layer_scale (r >= 2) * WHOLE, origin = r >= 2 ? siting : (float2) 0;
-  const vfloat u = TO_FLOAT (r >= 2 ? lane_pixels (2) * 2 : lane_pixels (CH)) + (left + origin.x);
-  const float v = top + (r & 1) + origin.y;
-  const float2 start =
-      (TERM (at) - origin + v * (TERM (dv) + v * TERM (dvv))) * scale - corner * WHOLE;
-  const float2 slope = (TERM (du) + v * TERM (duv)) * scale, bend = TERM (duu) * scale;
-
-  return (Positions){start.x + u * (slope.x + u * bend.x), start.y + u * (slope.y + u * bend.y)};
-}
-
-INLINE Positions
-listed_positions (
-    __global const ClsWarpTable *restrict table, float2 siting, int r, int left, int top)
-{
-#define LISTED(axis, i) \
-  table->at[r >= 2][axis][top + (r & 1)][left + (r >= 2 ? (i) & ~1 : (i) / CH)]
-#define LISTED_X(i) LISTED (0, i)
-#define LISTED_Y(i) LISTED (1, i)
-  const float2 scale = layer_scale (r >= 2) * WHOLE, origin = r >= 2 ? siting : (float2) 0;
-
-  return (Positions){((vfloat) LANES (LISTED_X) - origin.x) * scale.x,
-      ((vfloat) LANES (LISTED_Y) - origin.y) * scale.y};
-}
-
 /* A run of any tile. */
 RARE vcode
 warp_run (SRC_FRAME (in), int2 in_size, __global const ClsWarpTile *restrict tile,
@@ -52,7 +18,7 @@ warp_run (SRC_FRAME (in), int2 in_size, __global const ClsWarpTile *restrict til
 {
   const Positions at = tile->table
                            ? listed_positions (tables + tile->table - 1, siting, r, left, top)
-                           : fitted_positions (tile, siting, 0, r, left, top);
+                           : fitted_positions (tile, siting, 0, 0, r, left, top);
 
   const float2 pixel = r >= 2 ? (float2) (2, 1 << SUB_Y) : (float2) 1,
                scale = layer_scale (r >= 2) * WHOLE;
@@ -128,12 +94,12 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
   if (!(job.kind & CLS_WARP_BLACK))
     sample_job (PASS_FRAME (in), in_size, siting, tiles, tables, count, blocks);
 #elif !CPU
-  const int me = get_local_id (0), all = get_local_size (0),
-            shift = 31 - clz (MOST (all / SPAN, 1));
   __local Patch patches[SPAN];
 
-  for (int i = me >> shift; i < count && !(job.kind & CLS_WARP_BLACK); i += LEAST (all, SPAN))
-    stage_tile (PASS_FRAME (in), tiles + i, patches + i, me & ((1 << shift) - 1), 1 << shift);
+  FOR_ROLLED_BY (
+      i, get_local_id (0), job.kind & CLS_WARP_STAGED ? count * CLS_TEAM : 0, get_local_size (0))
+    stage_tile (PASS_FRAME (in), tiles + (uint) i / CLS_TEAM, patches + (uint) i / CLS_TEAM,
+        (uint) i % CLS_TEAM);
   barrier (CLK_LOCAL_MEM_FENCE);
 #endif
 
@@ -147,22 +113,15 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
 #if HOST_MEMORY
       block = blocks[top / 2 * count * CH + (uint) (x - job.x) / BLOCK_WIDTH];
 #else
-      FOR_RUNS (r) {
 #if !CPU
-        const Staged staged = find_staged (tile, r >= 2);
-        const ClsFootprint foot = tile->footprints[r >= 2];
-
-        if (staged.fits) {
-          const Positions at =
-              fitted_positions (tile, siting, (float2) (foot.x, foot.y), r, left, top);
-
+      if (job.kind & CLS_WARP_STAGED)
+        FOR_RUNS (r)
           block.run[r] =
-              round_sample (sample_staged (patches + (tile - tiles), staged, r >= 2, at.x, at.y));
-          continue;
-        }
+              sample_staged (patches + (uint) (x - job.x) / CLS_TILE, tile, siting, r, left, top);
+      else
 #endif
-        block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
-      }
+        FOR_RUNS (r)
+          block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
 #endif
       if (gained)
         block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);

@@ -1,96 +1,85 @@
-/* The warp's path for a GPU: each tile's footprint is copied to local memory first. Neighbouring
- * work-items read different rows of a slanted camera, which the cache would serve one at a time. */
+/* The warp's path for a GPU, for a tile with one tap that lies within the camera's picture. Its
+ * footprint is copied to local memory first: neighbouring work-items read different rows of a
+ * slanted camera, which the cache would serve one at a time. */
 #ifndef WARP_PATCH_H
 #define WARP_PATCH_H
 
-#include "sample.h"
+#include "warp_positions.h"
 
-#define LUMA_WORDS (400 * BYTES * CH)
-#define CHROMA_WORDS (CHROMA_ROWS * 224 * BYTES)
+/* A row has a word to spare for its alignment, which also spreads a column over the banks. */
+#define PITCH(chroma) ((CLS_PATCH_SIDE >> (chroma)) * PLANE_CHANNELS (chroma) * BYTES / 4 + 1)
+#define PATCH_ROWS(chroma) (CLS_PATCH_SIDE >> ((chroma) &SUB_Y))
 
 typedef struct {
-  uint words[LUMA_WORDS + CHROMA_WORDS];
+  uint luma[PATCH_ROWS (0)][PITCH (0)];
+  uint chroma[1 + PLANAR][CHROMA_ROWS ? PATCH_ROWS (1) : 1][PITCH (1)];
 } Patch;
 
-/* How a footprint lies in a patch. U and V have half the room each where they are planes. */
-typedef struct {
-  int start, other; /* words */
-  int pitch;        /* words; odd, which spreads a column over the banks */
-  int skip;         /* bytes from a row's first word to its first pixel */
-  bool fits;
-} Staged;
-
-INLINE Staged
-find_staged (__global const ClsWarpTile *tile, bool chroma)
-{
-  const ClsFootprint foot = tile->footprints[chroma];
-  const int size = PLANE_CHANNELS (chroma) * BYTES, skip = foot.x * size & 3,
-            pitch = (skip + foot.width * size + 3) >> 2 | 1;
-  const int start = chroma ? LUMA_WORDS : 0, room = chroma ? CHROMA_WORDS >> PLANAR : LUMA_WORDS;
-
-  return (Staged){start, start + (chroma && PLANAR ? room : 0), pitch, skip,
-      foot.width && foot.height * pitch <= room && (!SHRINKS || tile->taps_u * tile->taps_v == 1)};
-}
-
-/* This work-item is number @me of the @all that share the copy. */
+/* Member @me of a team copies every eighth word of every fourth row. The loads of a column are all
+ * under way at once. */
 INLINE void
-stage_plane (SRC (p), int size, ClsFootprint foot, int pitch, __local uint *words, int me, int all)
+stage_plane (SRC (p), bool chroma, ClsFootprint foot, __local uint *words, int me)
 {
-  const int count = foot.height * pitch;
-  const float rows_in_word = native_recip ((float) pitch);
+  const int size = PLANE_CHANNELS (chroma) * BYTES, left = foot.x * size & ~3, row = me >> 3;
+  const int count = ((foot.x + foot.width) * size - left + 3) >> 2;
 
-  /* Four loads are under way at once. */
-  for (int first = me; first < count; first += 4 * all) {
-    uint loaded[4];
+  FOR_ROLLED_BY (i, me & 7, count, 8) {
+    uint loaded[CLS_PATCH_SIDE / 4] = {0};
+#if IMAGES
+#define WORD_BELOW(rows) as_uint (load4a (PASS (p), left + 4 * i, foot.y + row + (rows)))
+#else
+    __global const uint *first = (__global const uint *) ADDRESS (p, left + 4 * i, foot.y + row);
+#define WORD_BELOW(rows) first[(rows) / 4 * p_at.y]
+#endif
 
-    FOR_UNROLLED (k, 0, 4) {
-      const int i = LEAST (first + k * all, count - 1), row = (i + 0.5f) * rows_in_word;
-
-      loaded[k] =
-          as_uint (load4a (PASS (p), (foot.x * size & ~3) + 4 * (i - row * pitch), foot.y + row));
-    }
-    FOR_UNROLLED (k, 0, 4)
-      if (first + k * all < count)
-        words[first + k * all] = loaded[k];
+    FOR_UNROLLED (k, 0, CLS_PATCH_SIDE / 4)
+      if (4 * k < PATCH_ROWS (chroma) && 4 * k < foot.height - row)
+        loaded[k] = WORD_BELOW (4 * k);
+    FOR_UNROLLED (k, 0, CLS_PATCH_SIDE / 4)
+      if (4 * k < PATCH_ROWS (chroma))
+        words[(row + 4 * k) * PITCH (chroma) + i] = loaded[k];
   }
 }
 
 INLINE void
-stage_tile (SRC_FRAME (f), __global const ClsWarpTile *tile, __local Patch *patch, int me, int all)
+stage_tile (SRC_FRAME (f), __global const ClsWarpTile *tile, __local Patch *patch, int me)
 {
-  const Staged luma = find_staged (tile, false), chroma = find_staged (tile, true);
-
-  if (luma.fits)
-    stage_plane (PASS (f0), CH * BYTES, tile->footprints[0], luma.pitch, patch->words, me, all);
-  if (CHROMA_ROWS && chroma.fits)
-    stage_plane (PASS (f1), PLANE_CHANNELS (true) * BYTES, tile->footprints[1], chroma.pitch,
-        patch->words + chroma.start, me, all);
-  if (PLANAR && chroma.fits)
-    stage_plane (
-        PASS (f2), BYTES, tile->footprints[1], chroma.pitch, patch->words + chroma.other, me, all);
+  stage_plane (PASS (f0), false, tile->footprints[0], patch->luma[0], me);
+  if (CHROMA_ROWS)
+    stage_plane (PASS (f1), true, tile->footprints[1], patch->chroma[0][0], me);
+  if (PLANAR)
+    stage_plane (PASS (f2), true, tile->footprints[1], patch->chroma[PLANAR][0], me);
 }
 
-/* As sample_run(), with positions that count from the footprint's corner. */
+/* Run @r of the block at (left, top) of a tile, as codes. */
 INLINE vcode
-sample_staged (__local const Patch *patch, Staged staged, bool chroma, vfloat x, vfloat y)
+sample_staged (__local const Patch *patch, __global const ClsWarpTile *restrict tile, float2 siting,
+    int r, int left, int top)
 {
-  const int ch = PLANE_CHANNELS (chroma);
-  const vint column = nearest (x), row = nearest (y);
-  const vint at = (row >> FRACTION) * (4 * staged.pitch) + (column >> FRACTION) * (ch * BYTES);
+  const bool chroma = r >= 2;
+  const ClsFootprint foot = tile->footprints[chroma];
+  const int ch = PLANE_CHANNELS (chroma), size = ch * BYTES, zero = as_int (ROUNDER) >> FRACTION;
+  /* With the rounder added, a position's low bits are its fixed-point form. */
+  const Positions at = fitted_positions (
+      tile, siting, (float2) (foot.x & ~(4 / size - 1), foot.y), ROUNDER, r, left, top);
+  const vint column = CAT (as_int, VEC) (at.x), row = CAT (as_int, VEC) (at.y);
+  const vint offset =
+      ((row >> FRACTION) - zero) * (4 * PITCH (chroma)) + ((column >> FRACTION) - zero) * size;
   Neighbours rows[2];
 
-#define STAGED(i, right)                                                                \
-  CHANNEL_AT (__local,                                                                  \
-      (__local const uchar *) (patch->words + ((i) % 2 ? staged.other : staged.start) + \
-                               r * staged.pitch) +                                      \
-          staged.skip + lane (at, i) + (right) *ch * BYTES,                             \
+#define STAGED(i, right)                                                       \
+  CHANNEL_AT (__local,                                                         \
+      (__local const uchar *) (chroma ? patch->chroma[(i) % 2 * PLANAR][below] \
+                                      : patch->luma[below]) +                  \
+          lane (offset, i) + (right) *size,                                    \
       (i) % ch, ch)
 #define STAGED_LEFT(i) STAGED (i, 0)
 #define STAGED_RIGHT(i) STAGED (i, 1)
-  FOR_UNROLLED (r, 0, 2)
-    rows[r] = (Neighbours){(vcode) LANES (STAGED_LEFT), (vcode) LANES (STAGED_RIGHT)};
-  return interpolate (
-      rows[0], rows[1], column & (WHOLE - 1), (row & (WHOLE - 1)) << (14 - FRACTION));
+  FOR_UNROLLED (below, 0, 2)
+    rows[below] = (Neighbours){(vcode) LANES (STAGED_LEFT), (vcode) LANES (STAGED_RIGHT)};
+  return (weigh (rows[0], rows[1], column & (WHOLE - 1), row & (WHOLE - 1), WHOLE) +
+             WHOLE * WHOLE / 2) >>
+         2 * FRACTION;
 }
 
 #endif

@@ -18,7 +18,7 @@ static const struct {
     [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 16, 8, TRUE, TRUE},
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 16, 8, TRUE, FALSE},
     [CLS_PROGRAM_VIEW] = {"view.cl", 16, 8, TRUE, TRUE},
-    [CLS_PROGRAM_WARP] = {"warp.cl", 16, 8, TRUE, FALSE},
+    [CLS_PROGRAM_WARP] = {"warp.cl", 16, 4, TRUE, FALSE},
     [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 16, 8, TRUE, TRUE},
 };
 

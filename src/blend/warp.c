@@ -36,6 +36,19 @@ cls_warp_free (ClsWarp *self)
   g_free (self);
 }
 
+static gboolean
+is_staged (const ClsContext *context, const ClsWarpTile *tile)
+{
+  for (guint layer = 0; layer <= (guint) cls_context_has_chroma (context); layer++) {
+    const ClsFootprint foot = tile->footprints[layer];
+
+    if (!foot.width || foot.width > CLS_PATCH_SIDE >> layer ||
+        foot.height > CLS_PATCH_SIDE >> (layer & context->video.format->sub_y))
+      return FALSE;
+  }
+  return !context->device->is_cpu && tile->taps_u * tile->taps_v == 1;
+}
+
 gboolean
 cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GError **error)
 {
@@ -50,7 +63,10 @@ cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GE
 
   for (guint i = 0; i < self->coverage->tiles->len; i++) {
     const ClsCoveredTile *tile = CLS_COVERED (self->coverage, i);
-    const gint kind = CLS_MARK (kinds, tile->column, tile->row) - 1;
+    const gint kind = (CLS_MARK (kinds, tile->column, tile->row) - 1) |
+                      (is_staged (context, &g_array_index (self->coverage->warps, ClsWarpTile, i))
+                              ? CLS_WARP_STAGED
+                              : 0);
     const ClsRect rect = cls_tiles_rect (kinds, tile->column, tile->row);
     const ClsJob job = {rect.x0, rect.y0, rect.x1 - rect.x0, rect.y1 - rect.y0,
         (gint) i << CLS_WARP_KIND_BITS | kind};
