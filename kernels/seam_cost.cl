@@ -30,9 +30,10 @@ add_up (PICTURES, float x, float y, int cell, int wrap)
   int left = (int) (x - width / 2 + 1) & ~1;
   Sums sums = {{0, 0}, {0, 0}};
 
-  if (wrap) {
+  /* A rig's cells can lie at the canvas's edge, or beyond it where that wraps. */
+  if (RIG) {
     left += left < 0 ? wrap : left >= wrap ? -wrap : 0;
-    left = LEAST (left, wrap - width) & ~1;
+    left = MOST (LEAST (left, place_a.seen.x1 - width), 0) & ~1;
   }
   for (int u = left; u < left + width; u += BLOCK_WIDTH) {
     Block blocks[2][2];

@@ -171,11 +171,13 @@ static gboolean
 is_clear (const ClsField *field, float x, float y)
 {
   for (gint i = 0; i < 4; i++) {
-    /* The canvas's top and bottom are no edge of an overlap. */
+    /* The canvas's edges are no edges of an overlap. */
+    const float beside = x + (i % 2 ? CLEARANCE : -CLEARANCE);
+    const float column = field->wraps ? beside : CLAMP (beside, 0, (float) field->tiles->width - 1);
     const float row =
         CLAMP (y + (i / 2 ? CLEARANCE : -CLEARANCE), 0, (float) field->tiles->height - 1);
 
-    if (!cls_field_both_see (field, x + (i % 2 ? CLEARANCE : -CLEARANCE), row))
+    if (!cls_field_both_see (field, column, row))
       return FALSE;
   }
   return TRUE;
