@@ -57,11 +57,14 @@ view (__global const ClsJob *restrict jobs, SRC_FRAME (in), ClsRect seen_a, ClsR
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const Side side = find_side (PASS_SEAM, seen_a, seen_b, x, y);
+    const Block in = load_block (PASS_FRAME (in), (ClsPlace){0, 0, {0, 0, size.x, size.y}}, x, y);
     union {
       Block block;
       code at[RUNS][VEC];
-    } out = {load_block (PASS_FRAME (in), (ClsPlace){0, 0, {0, 0, size.x, size.y}}, x, y)};
+    } out;
 
+    FOR_RUNS (r)
+      out.block.run[r] = in.run[r];
     FOR_ROLLED (i, 0, 2 * VEC) {
       const int r = i / VEC, n = i % VEC, pixel = n / CH, c = n % CH;
       const uint sees_a = (r ? side.a.y : side.a.x) >> pixel & 1,
