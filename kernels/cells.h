@@ -34,6 +34,7 @@ DEFINE_LOOSE (Bytes, 1)
 DEFINE_LOOSE (Ints, 4)
 DEFINE_LOOSE (Floats, 4)
 
-#define ABSOLUTE(v) MOST (v, -(v))
+/* Written so that it does not become an intrinsic which Oclgrind lacks. */
+#define APART(a, b) (MOST (a, b) - LEAST (a, b))
 
 #endif

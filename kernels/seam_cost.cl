@@ -51,7 +51,7 @@ add_up (PICTURES, float x, float y, int cell, int wrap)
         prefetch_block (PASS_FRAME (b), u - place_b.x, next - place_b.y);
       }
       FOR_RUNS (r) {
-        sums.differences[r >= 2] += ABSOLUTE (a.run[r] - b.run[r]);
+        sums.differences[r >= 2] += APART (a.run[r], b.run[r]);
         sums.colours[r >= 2] += a.run[r];
       }
     }
@@ -111,7 +111,7 @@ follow_background (__local const float *now, __global float *memory, int stride,
     const Floats colour = CELLS_AT (__local const, Floats, now + c * MOST_CELLS);
     const Floats before = age ? CELLS_AT (__global, Floats, memory + c * stride) : colour;
 
-    distance += ABSOLUTE (colour - before);
+    distance += APART (colour, before);
     CELLS_AT (__global, Floats, memory + c * stride) =
         before + bounded (colour - before, age < CLS_SEAM_SETTLED ? 1 : BACKGROUND_DRIFT);
   }
@@ -126,7 +126,7 @@ worst_around (__local const float *differences)
 
   FOR_UNROLLED (away, -MARGIN, MARGIN + 1) {
     const Floats near = CELLS_AT (__local const, Floats, differences + away) *
-                        (1 - MOST (ABSOLUTE (away) - 1.0f, 0.0f) / MARGIN);
+                        (1 - MOST (APART (away, 0) - 1.0f, 0.0f) / MARGIN);
 
     worst = MOST (worst, near);
   }
@@ -170,7 +170,7 @@ seam_cost (PICTURES, __global const ClsSeamRow *restrict rows, int reach, int ce
       measured[2][i] = means.z;
       measured[DIFFERENCE][i] = means.w;
       if (i == taken && age) {
-        const float change = ABSOLUTE (means.w - remembered[i - first]);
+        const float change = APART (means.w, remembered[i - first]);
 
         norms[t].row_flicker = CLS_SEAM_CODE * LEAST (change, noise + 1);
       } else if (i == taken) {

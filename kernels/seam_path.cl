@@ -22,9 +22,9 @@ typedef struct {
 } Step;
 
 INLINE Ints
-step_total (Ints slant, int step)
+step_total (Ints slant, int from, int to)
 {
-  return slant * (MOST (2 * ABSOLUTE (step) - 1, 0) * WAYS) + (STEP + step);
+  return slant * (MOST (2 * APART (from, to) - 1, 0) * WAYS) + (STEP + from - to);
 }
 
 /* The best totals from the row @before into the cells from @k on, which cost @cost. Each cell of
@@ -34,12 +34,12 @@ arrive (__local const int *before, int k, Ints cost, Step last, ClsSeamPrices pr
 {
   const Ints slant = (MOST (cost - prices.floor, (Ints) 0) * 13 >> 5) + prices.bend;
   const Ints kept =
-      before[last.from] - prices.leave * WAYS + step_total (slant, last.from - last.to);
+      before[last.from] - prices.leave * WAYS + step_total (slant, last.from, last.to);
   Ints best = k + CELL_NUMBERS == last.to ? kept : (Ints) (UNREACHED + STEP);
 
   UNROLLED (i, 2 * STEP + 1) {
     const Ints total =
-        CELLS_AT (__local const, Ints, before + k + i - STEP) + step_total (slant, i - STEP);
+        CELLS_AT (__local const, Ints, before + k + i - STEP) + step_total (slant, i, STEP);
 
     best = LEAST (best, total);
   }
@@ -53,7 +53,7 @@ advance (__local const int *before, __local int *after, __local uchar *row, int 
     ClsSeamPrices prices)
 {
   const Ints root = CELLS_AS (Ints, CELLS_AT (__local, Bytes, row + k)), cost = root * root;
-  const Ints away = ABSOLUTE (k + CELL_NUMBERS - last.to), far = CLS_SEAM_FAR;
+  const Ints away = APART (k + CELL_NUMBERS, (Ints) last.to), far = CLS_SEAM_FAR;
   const Ints best = arrive (before, k, cost, last, prices);
   const Ints own =
       cost + (away > 0 ? prices.stray + LEAST (away, far) * prices.distance : (Ints) prices.leave);
@@ -208,7 +208,7 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
   for (int t = me; t < strand.count; t += all) {
     const int root = costs[t * stride + taken[t]];
 
-    deviations += MOST (root * root - mean, mean - root * root);
+    deviations += APART (root * root, mean);
   }
   atomic_add (&sums[2], deviations);
   barrier (CLK_LOCAL_MEM_FENCE);
