@@ -30,7 +30,7 @@ element_support_dep = declare_dependency(
 # A GStreamer object that is left at exit fails the test.
 element_env = test_env + {'GST_TRACERS': 'leaks', 'G_DEBUG': 'fatal-warnings'}
 if get_option('b_sanitize') == 'thread'
-  # Scanning for plugins starts threads, and ThreadSanitizer does not follow a fork after that.
+  # ThreadSanitizer stops checking in a process that was forked beside other threads.
   element_env += {'CK_FORK': 'no'}
 endif
 

@@ -2,10 +2,22 @@
 
 #include <glib/gstdio.h>
 #include <gst/app/app.h>
+#include <sys/wait.h>
 
 /* Only ever reached by a failure. A cold driver on a busy machine takes long. */
 #define PATIENCE (120 * GST_SECOND)
 #define POLL (20 * GST_MSECOND)
+
+/* GLib drops the table of quarks that its constructor made, so LeakSanitizer looks only at what is
+ * allocated after the start. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+__attribute__ ((used, section (".preinit_array"))) static void (*ignore_leaks) (
+    void) = __lsan_disable;
+#define WATCH_LEAKS() __lsan_enable ()
+#else
+#define WATCH_LEAKS()
+#endif
 
 static char *folder;
 
@@ -48,14 +60,30 @@ remove_folder (void)
   g_free (folder);
 }
 
+/* With GST_REGISTRY_FORK=no, a scan would leave every plugin of the system loaded in this process,
+ * with threads that the tests' own processes lack. */
+static void
+update_registry (void)
+{
+  pid_t child = fork ();
+
+  if (child == 0) {
+    gst_init (NULL, NULL);
+    _exit (0);
+  }
+  waitpid (child, NULL, 0);
+}
+
 int
 test_main (int argc, char **argv, void (*add_tests) (TCase *tests))
 {
   g_autofree char *name = g_path_get_basename (argv[0]);
 
+  update_registry ();
   /* For the pictures' random numbers. */
   g_test_init (&argc, &argv, NULL);
   gst_check_init (&argc, &argv);
+  WATCH_LEAKS ();
   folder = g_dir_make_tmp ("clstitch-test-XXXXXX", NULL);
 
   Suite *suite = suite_create (name);
