@@ -22,8 +22,9 @@ element_deps = [
   dependency('gstreamer-check-1.0', version: gst_version),
   dependency('gstreamer-controller-1.0', version: gst_version),
 ]
+sanitizer_aids = {'thread': files('glib-locks.c'), 'address,undefined': files('glib-quarks.c')}
 element_support_dep = declare_dependency(
-  sources: get_option('b_sanitize') == 'thread' ? files('glib-locks.c') : [],
+  sources: sanitizer_aids.get(get_option('b_sanitize'), []),
   link_with: static_library('element-support', 'support.c', dependencies: element_deps),
   dependencies: element_deps)
 
