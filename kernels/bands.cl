@@ -192,42 +192,61 @@ reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsN
     reduce (first, true, levels, step.fine[0], step.coarse[0], job, gate, CH, step.wraps);
 }
 
-/* Each row of work-groups takes its own @n_steps steps. With more than one, a row is one group. */
-__kernel void
-cascade (__global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness,
-    __global const uint *restrict stamps, __global const ClsStep *restrict steps, int n_steps)
-{
-  const int team = (uint) get_global_id (0) / TEAM, teams = (uint) get_global_size (0) / TEAM;
+#define STEPS                                                                         \
+  __global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness, \
+      __global const uint *restrict stamps, __global const ClsStep *restrict steps
 
+/* The jobs of the first of @steps that fall to this work-item's team. */
+INLINE void
+take_step (STEPS, bool down, bool up)
+{
+  const int teams = (uint) get_global_size (0) / TEAM;
+
+  FOR_ROLLED_BY (number, (uint) get_global_id (0) / TEAM, steps->n_jobs, teams) {
+    const ClsJob job = jobs[steps->first_job + number];
+    const Gate gate = find_gate (nearness, stamps, steps->skipping_level, steps->sub_y, job);
+    const int layer = CH == 1 && job.kind & 1;
+    const ClsLevel fine = steps->fine[layer], coarse = steps->coarse[layer];
+    const bool collapses = up && (!down || job.kind >> 1 >= CLS_BANDS_COLLAPSE);
+
+    if (collapses && layer)
+      collapse (levels, fine, coarse, job, gate, 2, steps->wraps);
+    else if (collapses)
+      collapse (levels, fine, coarse, job, gate, CH, steps->wraps);
+    else if (layer)
+      reduce (0, false, levels, fine, coarse, job, gate, 2, steps->wraps);
+    else
+      reduce (0, false, levels, fine, coarse, job, gate, CH, steps->wraps);
+  }
+}
+
+/* A kernel for each direction needs fewer registers than one for both. */
+__kernel void
+step_down (STEPS, int n_steps)
+{
+  take_step (jobs, levels, nearness, stamps, steps, true, false);
+}
+
+__kernel void
+step_up (STEPS, int n_steps)
+{
+  take_step (jobs, levels, nearness, stamps, steps, false, true);
+}
+
+/* A work-group takes the @n_steps steps of one strip. */
+__kernel void
+cascade (STEPS, int n_steps)
+{
   steps += get_global_id (1) * n_steps;
-#if !CPU
   /* This never holds. It brings the steps and their jobs into the cache at once, and not one by
    * one. */
-  if (n_steps > 1 &&
-      (steps[get_local_id (0) % n_steps].n_jobs | steps[get_local_id (0) % n_steps].fine[0].width |
+  if ((steps[get_local_id (0) % n_steps].n_jobs | steps[get_local_id (0) % n_steps].fine[0].width |
           jobs[LEAST (steps->first_job + (int) get_local_id (0),
                    steps[n_steps - 1].first_job + steps[n_steps - 1].n_jobs)]
               .kind) < 0)
     steps = 0;
-#endif
-  for (int i = 0; i < (CPU ? 1 : n_steps); i++) {
-    for (int number = team; number < steps[i].n_jobs; number += teams) {
-      const ClsJob job = jobs[steps[i].first_job + number];
-      const Gate gate = find_gate (nearness, stamps, steps[i].skipping_level, steps[i].sub_y, job);
-      const int layer = CH == 1 && job.kind & 1;
-      const ClsLevel fine = steps[i].fine[layer], coarse = steps[i].coarse[layer];
-
-      if (job.kind >> 1 >= CLS_BANDS_COLLAPSE && layer)
-        collapse (levels, fine, coarse, job, gate, 2, steps[i].wraps);
-      else if (job.kind >> 1 >= CLS_BANDS_COLLAPSE)
-        collapse (levels, fine, coarse, job, gate, CH, steps[i].wraps);
-      else if (layer)
-        reduce (0, false, levels, fine, coarse, job, gate, 2, steps[i].wraps);
-      else
-        reduce (0, false, levels, fine, coarse, job, gate, CH, steps[i].wraps);
-    }
-#if !CPU
+  for (int i = 0; i < n_steps; i++) {
+    take_step (jobs, levels, nearness, stamps, steps + i, true, true);
     barrier (CLK_GLOBAL_MEM_FENCE);
-#endif
   }
 }

@@ -183,7 +183,7 @@ follow (__local Work *work, __global float *logs, int n, int c, int fresh)
     const float now = logs[3 * i + c];
     const float goal =
         clamp (now + work->equations[c][i][CAMERAS] - mean, -LARGEST_GAIN, LARGEST_GAIN);
-    const float next = fresh ? goal : mix (now, goal, fmin (0.2f + 6 * largest, 0.6f));
+    const float next = fresh ? goal : mix (now, goal, fmin (0.3f + 8 * largest, 0.75f));
 
     logs[3 * i + c] = fabs (goal) < 1e-4f && fabs (next) < 5e-4f ? 0 : next;
   }

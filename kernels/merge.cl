@@ -96,6 +96,14 @@ mix_part (
   const int named = job.kind & (CLS_MERGE_A | CLS_MERGE_B);
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
+    const bool corrected =
+        job.kind & CLS_MERGE_CORRECTED && is_corrected (join, stamps, x & -CLS_TILE, y, CLS_TILE);
+    /* A rig's output holds picture A already. */
+    const bool keeps_a = RIG && !CHAINED && !IMAGES && !corrected;
+
+    if (keeps_a && named == CLS_MERGE_A && !(job.kind & CLS_MERGE_EDGES))
+      continue;
+
     Side side = find_side (PASS_SEAM, place_a.seen, place_b.seen, x, y);
 
     /* Where the plan names one picture, the other may not have been made. */
@@ -108,13 +116,11 @@ mix_part (
               shown = owner ? owner
                             : named & ((side.a.x | side.a.y ? CLS_MERGE_A : 0) |
                                           (side.b.x | side.b.y ? CLS_MERGE_B : 0));
-    const bool second = shown == CLS_MERGE_B,
-               corrected = job.kind & CLS_MERGE_CORRECTED &&
-                           is_corrected (join, stamps, x & -CLS_TILE, y, CLS_TILE);
+    const bool second = shown == CLS_MERGE_B;
     Block out = black_block ();
     Correction change = evenly (0), of_a = evenly (!second);
 
-    if (RIG && !CHAINED && !IMAGES && owner == CLS_MERGE_A && !corrected)
+    if (keeps_a && owner == CLS_MERGE_A)
       continue;
     if (shown)
       out = with_gains (load_either (PASS_PICTURES, second, x, y, false), gains, second);
@@ -136,7 +142,8 @@ mix_part (
         of_a.run[r] = share.mask;
       }
     }
-    out = add_correction (out, change, of_a, PASS_RESTS, job.kind, x, y);
+    if (CHAINED || corrected || !owner)
+      out = add_correction (out, change, of_a, PASS_RESTS, job.kind, x, y);
     if (!owner)
       FOR_RUNS (r)
         out.run[r] = lanes_set (side.a | side.b, r) ? out.run[r] : black_run (r);

@@ -1,5 +1,5 @@
 /* Stamps the tiles around the seam. A work-item takes one tile that the seam can come to, and some
- * rows around it.
+ * columns around it.
  *
  * A tile counts if the pictures meet in it, or if its side is not that of the last frame, as its
  * mask has then to be made anew. @sides has a map for the even frames and one for the odd. */
@@ -12,7 +12,7 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
 {
   const ClsNearness near = join.nearness;
   const int per_item = CPU ? CLS_SEAM_TILES_IN_ITEM : 1, first = get_global_id (1) * per_item,
-            outer = radius + 2;
+            outer = radius + 3;
 
   for (int i = first; i < LEAST (first + per_item, n_tiles); i++) {
     const ClsSeamTile tile = tiles[i];
@@ -24,22 +24,21 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
     if (side && !(tile.alone & ~side) && side == sides[(near.frame + 1) % 2 * n_tiles + i])
       continue;
 
-    for (int dy = (int) get_global_id (0) - outer; dy <= outer; dy += get_global_size (0)) {
-      for (int map = dy < -radius || dy > radius;
-           map < 2 && tile.row + dy >= 0 && tile.row + dy < near.rows; map++) {
-        __global uint *row = stamps + (map * near.rows + tile.row + dy) * near.columns;
-        /* Around a canvas, the last tile may be a narrow one. */
-        const int reach = (map ? outer : radius) + join.wraps;
+    /* Around a canvas, the last tile may be a narrow one. */
+    for (int dx = (int) get_global_id (0) - outer - join.wraps; dx <= outer + join.wraps;
+         dx += get_global_size (0)) {
+      const int x = tile.column + dx,
+                column = x + (join.wraps && x < 0                  ? near.columns
+                                 : join.wraps && x >= near.columns ? -near.columns
+                                                                   : 0);
+      const int inner = (int) abs (dx) <= radius + join.wraps ? radius : -1;
 
-        for (int x = MOST (tile.column - reach, 0);
-             x <= LEAST (tile.column + reach, near.columns - 1); x++)
-          row[x] = near.frame;
-        for (int x = 0;
-             join.wraps && x <= LEAST (tile.column + reach - near.columns, near.columns - 1); x++)
-          row[x] = near.frame;
-        for (int x = MOST (tile.column - reach + near.columns, 0); join.wraps && x < near.columns;
-             x++)
-          row[x] = near.frame;
+      if (column < 0 || column >= near.columns)
+        continue;
+      FOR_ROLLED (y, MOST (tile.row - outer, 0), LEAST (tile.row + outer + 1, near.rows)) {
+        stamps[(near.rows + y) * near.columns + column] = near.frame;
+        if ((int) abs (y - tile.row) <= inner)
+          stamps[y * near.columns + column] = near.frame;
       }
     }
   }

@@ -10,9 +10,14 @@
 #define PITCH(chroma) ((CLS_PATCH_SIDE >> (chroma)) * PLANE_CHANNELS (chroma) * BYTES / 4 + 1)
 #define PATCH_ROWS(chroma) (CLS_PATCH_SIDE >> ((chroma) &SUB_Y))
 
+#define CHROMA_PATCH_ROWS (CHROMA_ROWS ? PATCH_ROWS (1) : 1)
+#define PATCH_WORDS (PATCH_ROWS (0) * PITCH (0) + (1 + PLANAR) * CHROMA_PATCH_ROWS * PITCH (1))
+
 typedef struct {
   uint luma[PATCH_ROWS (0)][PITCH (0)];
-  uint chroma[1 + PLANAR][CHROMA_ROWS ? PATCH_ROWS (1) : 1][PITCH (1)];
+  uint chroma[1 + PLANAR][CHROMA_PATCH_ROWS][PITCH (1)];
+  /* Each patch starts a tile's width further along the banks, as its neighbours read at once. */
+  uint gap[32 - (PATCH_WORDS - CLS_TILE * CH * BYTES / 4) % 32];
 } Patch;
 
 /* Member @me of a team copies every eighth word of every fourth row. The loads of a column are all

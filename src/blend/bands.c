@@ -6,6 +6,7 @@
 
 /* A ClsLaunch on the device. */
 typedef struct {
+  ClsPass pass;
   cl_mem jobs, steps;
   ClsStep first;
   guint n_steps; /* of each strip */
@@ -35,16 +36,16 @@ clear_launch (gpointer launch)
   cls_mem_release (((Launch *) launch)->steps);
 }
 
-/* The largest work-group of whole teams, up to @most, that the kernels of that size can have. */
+/* Whole teams, or a power of two below that. */
 static guint
-group_size (const ClsBands *self, guint most)
+group_size (const ClsBands *self, ClsPass pass)
 {
-  const gsize limit = MIN (cls_kernel_max_group (self->cascade),
-      most > CLS_GPU_GROUP ? most : cls_kernel_max_group (self->reduce_first));
+  const gsize most = cls_kernel_max_group (self->kernels[pass]),
+              limit = pass == CLS_PASS_STRIPS ? most : MIN (most, CLS_GPU_GROUP);
 
-  return self->context->device->is_cpu ? 1
-         : limit < CLS_TEAM            ? 1U << g_bit_nth_msf (limit, -1)
-                                       : MIN (limit, most) / CLS_TEAM * CLS_TEAM;
+  if (self->context->device->is_cpu)
+    return 1;
+  return limit < CLS_TEAM ? 1U << g_bit_nth_msf (limit, -1) : limit / CLS_TEAM * CLS_TEAM;
 }
 
 static GArray *
@@ -55,19 +56,18 @@ upload (const ClsBands *self, const GArray *planned, GError **error)
   g_array_set_clear_func (launches, clear_launch);
   for (guint i = 0; i < planned->len; i++) {
     const ClsLaunch *plan = &g_array_index (planned, ClsLaunch, i);
-    const guint n_steps = plan->steps->len / plan->strips,
-                group = group_size (self, n_steps > 1 ? G_MAXUINT : CLS_GPU_GROUP);
+    const guint n_steps = plan->steps->len / plan->strips, group = group_size (self, plan->pass);
     const gsize items =
-        n_steps > 1 ? group
-                    : CLS_DIV_UP (plan->jobs->len, plan->strips) * (gsize) MIN (group, CLS_TEAM);
+        plan->pass == CLS_PASS_STRIPS ? group : plan->jobs->len * (gsize) MIN (group, CLS_TEAM);
 
-    if (i > 0 && plan->jobs->len == 0)
+    if (plan->jobs->len == 0)
       continue;
 
     g_array_set_size (launches, launches->len + 1);
 
     Launch *launch = &g_array_index (launches, Launch, launches->len - 1);
 
+    launch->pass = plan->pass;
     launch->first = g_array_index (plan->steps, ClsStep, 0);
     launch->n_steps = n_steps;
     launch->range = (ClsRange){{items, plan->strips}, {group}};
@@ -88,7 +88,7 @@ plan (ClsBands *self, const ClsBandsParams *params, GError **error)
       params->window.x1 - params->window.x0, params->window.y1 - params->window.y0);
   g_auto (ClsCascade) cascade = {0};
 
-  cls_cascade_init (&cascade, self->context, params, group_size (self, G_MAXUINT));
+  cls_cascade_init (&cascade, self->context, params, group_size (self, CLS_PASS_STRIPS));
   memcpy (self->steps, cascade.steps, sizeof self->steps);
 
   const guint64 first = cascade.first_samples * sizeof (cl_short),
@@ -108,15 +108,16 @@ plan (ClsBands *self, const ClsBandsParams *params, GError **error)
 ClsBands *
 cls_bands_new (const ClsContext *context, const ClsBandsParams *params, GError **error)
 {
+  static const char *const names[CLS_PASSES] = {"reduce_first", "step_down", "step_up", "cascade"};
   ClsBands *self = g_new0 (ClsBands, 1);
+  gboolean ok = TRUE;
 
   self->context = context;
   self->n_steps = params->levels - 1;
-  if (!((self->reduce_first =
-                cls_context_kernel (context, CLS_PROGRAM_BANDS, "reduce_first", NULL, error)) &&
-          (self->cascade =
-                  cls_context_kernel (context, CLS_PROGRAM_BANDS, "cascade", NULL, error)) &&
-          plan (self, params, error)))
+  for (guint pass = 0; ok && pass < CLS_PASSES; pass++)
+    ok = (self->kernels[pass] =
+                 cls_context_kernel (context, CLS_PROGRAM_BANDS, names[pass], NULL, error)) != NULL;
+  if (!ok || !plan (self, params, error))
     g_clear_pointer (&self, cls_bands_free);
   return self;
 }
@@ -128,8 +129,8 @@ cls_bands_free (ClsBands *self)
     return;
   g_clear_pointer (&self->priming, g_array_unref);
   g_clear_pointer (&self->running, g_array_unref);
-  g_clear_pointer (&self->reduce_first, cls_kernel_free);
-  g_clear_pointer (&self->cascade, cls_kernel_free);
+  for (guint pass = 0; pass < CLS_PASSES; pass++)
+    g_clear_pointer (&self->kernels[pass], cls_kernel_free);
   cls_mem_release (self->first);
   cls_mem_release (self->levels);
   g_free (self);
@@ -143,12 +144,13 @@ run (ClsBands *self, const GArray *launches, ClsNearness nearness, cl_mem stamps
   for (guint i = 0; ok && i < launches->len; i++) {
     const Launch *launch = &g_array_index (launches, Launch, i);
 
-    ok = i == 0 ? CLS_RUN (self->reduce_first, &launch->range, error, CLS_MEM (launch->jobs),
-                      CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
-                      CLS_VALUE (launch->first), CLS_MEM (self->first))
-                : CLS_RUN (self->cascade, &launch->range, error, CLS_MEM (launch->jobs),
-                      CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
-                      CLS_MEM (launch->steps), CLS_INT (launch->n_steps));
+    ok = launch->pass == CLS_PASS_FIRST
+             ? CLS_RUN (self->kernels[launch->pass], &launch->range, error, CLS_MEM (launch->jobs),
+                   CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
+                   CLS_VALUE (launch->first), CLS_MEM (self->first))
+             : CLS_RUN (self->kernels[launch->pass], &launch->range, error, CLS_MEM (launch->jobs),
+                   CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
+                   CLS_MEM (launch->steps), CLS_INT (launch->n_steps));
   }
   return ok;
 }

@@ -16,6 +16,8 @@ typedef struct {
   const ClsTiles *corrected; /* of the window: where the output takes a correction */
 } ClsBandsParams;
 
+typedef enum { CLS_PASS_FIRST, CLS_PASS_DOWN, CLS_PASS_UP, CLS_PASS_STRIPS, CLS_PASSES } ClsPass;
+
 /* Read-only for callers. */
 typedef struct {
   const ClsContext *context;
@@ -23,7 +25,7 @@ typedef struct {
   cl_mem first, levels;          /* level 0, and all the others */
   ClsStep steps[CLS_MAX_LEVELS]; /* from each level to the next, if there is one */
   GArray *priming, *running;     /* launches */
-  ClsKernel *reduce_first, *cascade;
+  ClsKernel *kernels[CLS_PASSES];
 } ClsBands;
 
 #define CLS_ALL_PLANES (1 << CLS_PLANE_DIFFERENCE | 1 << CLS_PLANE_MASK | 1 << CLS_PLANE_WEIGHT)

@@ -2,6 +2,7 @@
 
 #define TILE_SAMPLES 16
 #define TILE_ROWS 8
+#define ROUNDS 2     /* of jobs for each team in one step of a strip */
 #define STRIP_GRID 4 /* rows; a strip starts on an even row of chroma */
 
 #define JOB(jobs, i) g_array_index (jobs, ClsJob, i)
@@ -128,7 +129,6 @@ choose_strips (Planner *planner, guint group)
 {
   const ClsContext *context = planner->context;
   const guint teams = MAX (group / CLS_TEAM, 1), strips = MAX (context->device->compute_units, 4);
-  const guint rounds = g_getenv ("CLS_ROUNDS") ? atoi (g_getenv ("CLS_ROUNDS")) : 2; /* TEMP */
 
   planner->end = planner->base = planner->top + 1;
   /* A debug view reads whole levels. */
@@ -139,14 +139,14 @@ choose_strips (Planner *planner, guint group)
     planner->strip_rows =
         CLS_DIV_UP (planner->shared[planner->end][0].level.height, (gint) (strips * STRIP_GRID)) *
         STRIP_GRID;
-    if (densest (planner, UP, planner->end, planner->strip_rows) <= rounds * teams)
+    if (densest (planner, UP, planner->end, planner->strip_rows) <= ROUNDS * teams)
       break;
   }
   for (planner->base = planner->end; planner->base < planner->top; planner->base++) {
     const gint k = planner->base + 1,
                rows = (planner->strip_rows >> (k - planner->end)) + (8 << (planner->top - k));
 
-    if (densest (planner, DOWN, k, rows) <= rounds * teams)
+    if (densest (planner, DOWN, k, rows) <= ROUNDS * teams)
       break;
   }
 }
@@ -212,7 +212,7 @@ add_step (const Planner *planner, GArray *launches, List list, gint k, Part part
   ClsStep step = make_step (planner, parts, list == UP ? k : k - 1);
 
   step.first_job = (gint) launch->jobs->len;
-  step.skipping_level = k <= (list == UP ? 1 : list == DOWN ? 2 : 0) ? k : 0;
+  step.skipping_level = list != PRIMED && k <= 2 ? k : 0;
   for (guint layer = 0; layer < 2; layer++) {
     const GArray *jobs = planner->jobs[list][k][layer];
     const Rows rows = list == UP ? parts[k][layer].corrected : parts[k][layer].reduced;
@@ -232,9 +232,9 @@ add_step (const Planner *planner, GArray *launches, List list, gint k, Part part
 }
 
 static void
-add_launch (GArray *launches, guint strips)
+add_launch (GArray *launches, ClsPass pass, guint strips)
 {
-  const ClsLaunch launch = {g_array_new (FALSE, FALSE, sizeof (ClsJob)),
+  const ClsLaunch launch = {pass, g_array_new (FALSE, FALSE, sizeof (ClsJob)),
       g_array_new (FALSE, FALSE, sizeof (ClsStep)), strips};
 
   g_array_append_val (launches, launch);
@@ -249,8 +249,8 @@ add_strips (Planner *planner)
 
   const gint layers = planner->shared[planner->end][1].level.width ? 2 : 1;
 
-  add_launch (self->priming, strips * layers);
-  add_launch (self->running, strips * layers);
+  add_launch (self->priming, CLS_PASS_STRIPS, strips * layers);
+  add_launch (self->running, CLS_PASS_STRIPS, strips * layers);
   for (gint n = 0; n < strips * layers; n++) {
     Part parts[CLS_MAX_LEVELS + 1][2] = {0};
 
@@ -318,15 +318,15 @@ cls_cascade_init (
   place_shared (&planner);
 
   for (gint k = 1; k <= MIN (planner.base, planner.top); k++) {
-    add_launch (self->priming, 1);
+    add_launch (self->priming, k == 1 ? CLS_PASS_FIRST : CLS_PASS_DOWN, 1);
     add_step (&planner, self->priming, PRIMED, k, planner.shared);
-    add_launch (self->running, 1);
+    add_launch (self->running, k == 1 ? CLS_PASS_FIRST : CLS_PASS_DOWN, 1);
     add_step (&planner, self->running, DOWN, k, planner.shared);
   }
   if (planner.end <= planner.top)
     add_strips (&planner);
   for (gint k = planner.end - 1; k >= 1; k--) {
-    add_launch (self->running, 1);
+    add_launch (self->running, CLS_PASS_UP, 1);
     add_step (&planner, self->running, UP, k, planner.shared);
   }
   FOR_LISTS (&planner, list, k, layer)

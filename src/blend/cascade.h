@@ -8,6 +8,7 @@
 #include "blend/bands.h"
 
 typedef struct {
+  ClsPass pass;
   GArray *jobs;  /* of ClsJob */
   GArray *steps; /* of ClsStep: as many for each strip, whose jobs they name */
   guint strips;
@@ -16,7 +17,7 @@ typedef struct {
 typedef struct {
   guint64 first_samples, level_samples; /* shorts of level 0, and floats of the others */
   ClsStep steps[CLS_MAX_LEVELS];        /* from each level to the next */
-  GArray *priming, *running;            /* of ClsLaunch; the first of each reduces level 0 */
+  GArray *priming, *running;            /* of ClsLaunch */
 } ClsCascade;
 
 /* @group is the size of a work-group that takes a strip. */

@@ -43,8 +43,7 @@ cls_context_run_length (const ClsContext *context, ClsProgram program)
 
   if (context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER)
     return programs[program].cpu_run;
-  if (program == CLS_PROGRAM_WARP && g_getenv ("CLS_WARP")) /* TEMP */
-    return atoi (g_getenv ("CLS_WARP"));
+
   return MAX (programs[program].gpu_run, needs_eight ? 8 : 4);
 }
 

@@ -2,8 +2,8 @@
 
 #include "filter/colour.h"
 
-/* Light changes slowly, so the gains are solved on every second frame. */
-#define PERIOD 2
+/* Light changes slowly, so the gains are solved on every third frame. */
+#define PERIOD 3
 
 struct ClsExposure {
   const ClsContext *context;

@@ -5,7 +5,7 @@
 /* About what a GPU gets through in the time of the launch that this adds. */
 #define GPU_TILES 1500
 
-#define GPU_ITEMS_IN_TILE 16
+#define GPU_ITEMS_IN_TILE 32
 
 static gint
 count_marks (const ClsTiles *tiles)
@@ -22,9 +22,7 @@ cls_near_map_pays (const ClsContext *context, const ClsTiles *meetings, const Cl
 {
   const gint roamed = count_marks (meetings);
 
-  return 4 * roamed > count_marks (compared) &&
-         (context->device->is_cpu || roamed > (g_getenv ("CLS_NEAR") ? atoi (g_getenv ("CLS_NEAR"))
-                                                                     : GPU_TILES)); /* TEMP */
+  return 4 * roamed > count_marks (compared) && (context->device->is_cpu || roamed > GPU_TILES);
 }
 
 ClsNearMap *
@@ -75,7 +73,7 @@ cls_near_map_run (ClsNearMap *self, ClsJoinInfo *info, cl_mem path, cl_mem field
   const ClsRange range =
       self->context->device->is_cpu
           ? (ClsRange){{1, CLS_DIV_UP (self->n_tiles, CLS_SEAM_TILES_IN_ITEM)}, {1}}
-          : (ClsRange){{GPU_ITEMS_IN_TILE, self->n_tiles}, {GPU_ITEMS_IN_TILE, 8}};
+          : (ClsRange){{GPU_ITEMS_IN_TILE, self->n_tiles}, {GPU_ITEMS_IN_TILE, 4}};
 
   /* Odd and even frames must go on taking turns when the count wraps. */
   self->now.frame = self->now.frame == G_MAXUINT ? 2 : self->now.frame + 1;
