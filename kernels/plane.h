@@ -171,18 +171,20 @@ store16_part (DST (p), int x, int y, uchar16 v, int n)
 
 /* Whole words are read, and shifted into place. */
 #define WORD(k) as_uint (load4a (PASS (p), (x & ~3) + 4 * (k), y))
+/* An aligned read needs no last word, and another work-item may be writing it. */
+#define LAST_WORD(k) as_uint (load4a (PASS (p), ((x - 1) & ~3) + 4 * (k), y))
 #define JOIN(low, high) ((uint) (upsample (high, low) >> (x & 3) * 8))
 
 INLINE uchar4
 load4 (SRC (p), int x, int y)
 {
-  return as_uchar4 (JOIN (WORD (0), WORD (1)));
+  return as_uchar4 (JOIN (WORD (0), LAST_WORD (1)));
 }
 
 INLINE uchar8
 load8 (SRC (p), int x, int y)
 {
-  uint a = WORD (0), b = WORD (1), c = WORD (2);
+  uint a = WORD (0), b = WORD (1), c = LAST_WORD (2);
 
   return as_uchar8 ((uint2) (JOIN (a, b), JOIN (b, c)));
 }
@@ -193,12 +195,13 @@ load16 (SRC (p), int x, int y)
   if ((x & 15) == 0)
     return load16a (PASS (p), x, y);
 
-  uint a = WORD (0), b = WORD (1), c = WORD (2), d = WORD (3), e = WORD (4);
+  uint a = WORD (0), b = WORD (1), c = WORD (2), d = WORD (3), e = LAST_WORD (4);
 
   return as_uchar16 ((uint4) (JOIN (a, b), JOIN (b, c), JOIN (c, d), JOIN (d, e)));
 }
 
 #undef WORD
+#undef LAST_WORD
 #undef JOIN
 
 /* The device's own rows end in padding, so the last word is written whole. */
