@@ -243,11 +243,16 @@ static const Walk walks[] = {
 };
 
 static void
-add_case (const char *group, const char *name, gconstpointer data, GTestDataFunc test)
+add_case (const char *group, const char *name, const SeamScene *scene, gconstpointer data,
+    GTestDataFunc test)
 {
   g_autofree char *path = g_strdup_printf ("/seam/%s/%s", group, name);
+  /* A second run on the same device repeats only the scenes that are read in another way. */
+  const gboolean ordinary =
+      !scene->format && scene->shape == SEAM_PAIR && !scene->brighter && scene->height < 1200;
 
-  g_test_add_data_func (path, data, test);
+  if (!ordinary || !g_getenv ("CLS_DEVICE_AS_GPU"))
+    g_test_add_data_func (path, data, test);
 }
 
 int
@@ -266,8 +271,8 @@ main (int argc, char **argv)
   g_test_add_func ("/seam/leaves-the-pyramid-its-reach", test_leaves_the_pyramid_its_reach);
   g_test_add_func ("/seam/stays-until-a-reset", test_stays_until_a_reset);
   for (guint i = 0; i < G_N_ELEMENTS (stills); i++)
-    add_case ("stands-still", stills[i].name, &stills[i].scene, test_still_scene);
+    add_case ("stands-still", stills[i].name, &stills[i].scene, &stills[i].scene, test_still_scene);
   for (guint i = 0; i < G_N_ELEMENTS (walks); i++)
-    add_case ("does-not-cut", walks[i].name, &walks[i], test_walk);
+    add_case ("does-not-cut", walks[i].name, &walks[i].scene, &walks[i], test_walk);
   return test_run ();
 }
