@@ -24,6 +24,7 @@ kernel_files = files(
   'parallax.cl',
   'parallax_field.cl',
   'parallax_move.h',
+  'parallax_patch.h',
   'parallax_types.h',
   'plane.h',
   'probe.cl',

@@ -6,6 +6,7 @@
 #define PARALLAX_TYPES_H
 
 #define CLS_PARALLAX_PATCH 8  /* cells a side of what a point compares */
+#define CLS_PARALLAX_RANGE 32 /* the most cells of a shift */
 #define CLS_PARALLAX_RADIUS 4 /* the corners to each side whose votes a point hears */
 
 typedef struct {

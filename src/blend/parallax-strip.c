@@ -6,7 +6,6 @@
 #define MOST_CELL 8
 #define WANTED_CELLS 100000 /* cells grow until a strip has no more than these */
 #define LEAST_SIDE 24       /* cells */
-#define MOST_RANGE 32       /* cells */
 #define MOST_WIDTH 4096     /* pixels */
 #define STRAIGHTENED 96     /* pixels to each side over which a seam's direction is averaged */
 #define MOST_STRAIN 0.5F    /* pixels of a move for each one from the overlap's edge */
@@ -120,13 +119,13 @@ lay_out_rows (ClsStrip *self, const ClsJoinShape *shape, gint cell)
     row->first = 1 - count_cells (self, shape, row, -1);
     row->last = count_cells (self, shape, row, 1) - 1;
     if (row->first < row->last)
-      g_array_append_val (widths, (gint){row->last - row->first + 2});
+      g_array_append_vals (widths, &(gint){row->last - row->first + 2}, 1);
   }
   g_array_sort (widths, compare_ints);
   if (widths->len)
     self->size.columns = (g_array_index (widths, gint, widths->len * 3 / 4) + 1) & ~1;
   /* The matcher takes its candidates in sixteens. */
-  self->size.range = MIN (CLS_DIV_UP (self->size.columns / 4, 8) * 8, MOST_RANGE);
+  self->size.range = MIN (CLS_DIV_UP (self->size.columns / 4, 8) * 8, CLS_PARALLAX_RANGE);
 }
 
 /* Gives each corner its place in the strips, by the row in which it is nearest to the seam. Those
@@ -163,15 +162,28 @@ place_corners (const ClsStrip *self, const ClsJoinShape *shape, ClsParallaxPoint
   }
 }
 
+/* The last corners can lie below the canvas, where no row comes near. They repeat those above. */
+static void
+place_last_corners (const ClsStrip *self, const ClsJoinShape *shape, ClsParallaxPoint *corners)
+{
+  const gint start = self->first_corner + self->corner_stride * CLS_DIV_UP (self->bounds.y1 - self->bounds.y0, CLS_TILE);
+
+  for (gint x = self->bounds.x0, i = start; x < self->bounds.x1; x += CLS_TILE, i++) {
+    if (corners[i].room == 0 && is_shared (self, shape, (float) x, (float) self->bounds.y1)) {
+      corners[i] = corners[i - self->corner_stride];
+      corners[i].corner = i;
+    }
+  }
+}
+
 /* Turns the room into the distance, in corners, to the nearest one that has none. */
 static void
 measure_room (const ClsStrip *self, ClsParallaxPoint *corners)
 {
   const gint stride = self->corner_stride;
-  const gint top = self->bounds.y0 == 0 ? self->first_corner / stride : -1;
+  const gint top = self->bounds.y0 == 0 ? CLS_PARALLAX_RADIUS : -1;
   const gint bottom = self->bounds.y1 == self->tiles->height
-                          ? self->first_corner / stride +
-                                (self->bounds.y1 - self->bounds.y0 - 1 + CLS_TILE / 2) / CLS_TILE
+                          ? self->n_corners / stride - 1 - CLS_PARALLAX_RADIUS
                           : -1;
 
   for (gint way = 1; way >= -1; way -= 2) {
@@ -198,6 +210,7 @@ find_points (ClsStrip *self, const ClsJoinShape *shape)
   g_autofree ClsParallaxPoint *corners = g_new0 (ClsParallaxPoint, self->n_corners);
 
   place_corners (self, shape, corners);
+  place_last_corners (self, shape, corners);
   measure_room (self, corners);
   /* The outermost corners stay, so that nothing is read from beyond them. */
   for (gint i = 0; i < self->n_corners; i++) {

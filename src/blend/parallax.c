@@ -2,8 +2,8 @@
 
 #include "filter/disparity.h"
 
-/* A vote builds on the last one, so a first frame gets the rounds that later ones have had. */
-#define FIRST_ROUNDS 6
+/* A find builds on the last one, so a first frame gets the rounds that later ones have had. */
+#define FIRST_ROUNDS 8
 
 #define CPU_JOBS_PER_UNIT 8
 #define GPU_GROUP 32
@@ -19,7 +19,7 @@ struct ClsParallax {
   ClsFrame *strips[2], *matches, *moved[2];
   ClsDisparity *matcher;
   ClsJobs jobs;
-  ClsKernel *reduce, *vote, *confirm, *settle, *move;
+  ClsKernel *reduce, *find, *confirm, *settle, *move;
 };
 
 static gboolean
@@ -59,7 +59,7 @@ plan_field (ClsParallax *self, const ClsStrip *strip, GError **error)
          (self->field = cls_device_alloc (device, points * sizeof (cl_float2), NULL, error)) &&
          (self->votes = cls_device_alloc (device, corners * sizeof (cl_float8), NULL, error)) &&
          (self->moves = cls_device_alloc (device, 2 * corners * sizeof (cl_float2), NULL, error)) &&
-         (self->vote = cls_kernel_new (device, &program, "parallax_vote", error)) &&
+         (self->find = cls_kernel_new (device, &program, "parallax_find", error)) &&
          (self->confirm = cls_kernel_new (device, &program, "parallax_confirm", error)) &&
          (self->settle = cls_kernel_new (device, &program, "parallax_settle", error));
 }
@@ -128,7 +128,7 @@ cls_parallax_free (ClsParallax *self)
   g_clear_pointer (&self->matcher, cls_disparity_free);
   cls_jobs_clear (&self->jobs);
   g_clear_pointer (&self->reduce, cls_kernel_free);
-  g_clear_pointer (&self->vote, cls_kernel_free);
+  g_clear_pointer (&self->find, cls_kernel_free);
   g_clear_pointer (&self->confirm, cls_kernel_free);
   g_clear_pointer (&self->settle, cls_kernel_free);
   g_clear_pointer (&self->move, cls_kernel_free);
@@ -162,7 +162,7 @@ update_field (ClsParallax *self, GError **error)
   gboolean ok = TRUE;
 
   for (gint round = 0; ok && round < (fresh ? FIRST_ROUNDS : 1); round++)
-    ok = CLS_RUN (self->vote, &points, error, CLS_MEM (self->points), CLS_INT (self->n_points),
+    ok = CLS_RUN (self->find, &points, error, CLS_MEM (self->points), CLS_INT (self->n_points),
              CLS_VALUE (self->size), PLANE (self->strips[0]), PLANE (self->strips[1]),
              PLANE (self->matches), CLS_MEM (self->field), CLS_MEM (self->hints),
              CLS_MEM (self->finds), CLS_INT (fresh && round == 0)) &&

@@ -9,7 +9,7 @@
 
 /* Under Oclgrind, the smallest overlap in which anything moves. */
 #define OVERLAP (test_small () ? 64 : 256)
-#define HEIGHT (test_small () ? 48 : 160)
+#define HEIGHT (test_small () ? 48 : 168)
 #define OWN (test_small () ? 4 : 40) /* columns that one camera alone sees */
 
 typedef struct {
@@ -141,8 +141,8 @@ distance (const TestPicture *a, const TestPicture *b, ClsRect rect)
 static void
 assert_meet_halfway (const TestPicture *out, View view, double dx, double dy)
 {
-  const gint seam = OWN + OVERLAP / 2;
-  const ClsRect middle = {seam - 2, 8, seam + 2, HEIGHT - 8};
+  const gint seam = OWN + OVERLAP / 2, margin = (gint) fabs (dy);
+  const ClsRect middle = {seam - 2, margin, seam + 2, HEIGHT - margin};
 
   view.x += dx / 2;
   view.y += dy / 2;
