@@ -107,7 +107,8 @@ parallax_find (__global const ClsParallaxPoint *restrict points, int n_points, C
     if (moments.covariance > 0)
       find = refine (strips, find_patches (strips, point, find.shift), moments, find.shift);
 
-    finds[point.corner] = (float8) (find.firmness, find.firmness.x + find.firmness.z, bounded (find.shift), 0, 0);
+    finds[point.corner] =
+        (float8) (find.firmness, find.firmness.x + find.firmness.z, bounded (find.shift), 0, 0);
   }
 }
 
@@ -157,8 +158,7 @@ count_votes (__global const float8 *restrict votes, int stride)
 
     UNROLLED (i, 2 * RADIUS + 1) {
       const float square = (i - RADIUS) * (i - RADIUS) + (j - RADIUS) * (j - RADIUS);
-      const float taper = 1 - square / ((RADIUS + 0.6f) * (RADIUS + 0.6f)),
-                  peak = 1 + square;
+      const float taper = 1 - square / ((RADIUS + 0.6f) * (RADIUS + 0.6f)), peak = 1 + square;
 
       if (taper > 0)
         row += votes[(j - RADIUS) * stride + i - RADIUS] * (taper / (peak * peak));

@@ -166,7 +166,8 @@ place_corners (const ClsStrip *self, const ClsJoinShape *shape, ClsParallaxPoint
 static void
 place_last_corners (const ClsStrip *self, const ClsJoinShape *shape, ClsParallaxPoint *corners)
 {
-  const gint start = self->first_corner + self->corner_stride * CLS_DIV_UP (self->bounds.y1 - self->bounds.y0, CLS_TILE);
+  const gint start = self->first_corner +
+                     self->corner_stride * CLS_DIV_UP (self->bounds.y1 - self->bounds.y0, CLS_TILE);
 
   for (gint x = self->bounds.x0, i = start; x < self->bounds.x1; x += CLS_TILE, i++) {
     if (corners[i].room == 0 && is_shared (self, shape, (float) x, (float) self->bounds.y1)) {

@@ -467,6 +467,31 @@ test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
   }
 }
 
+/* Curved seams, one through the canvas's edge, and places where three cameras meet. */
+static void
+test_a_sphere_of_noise_is_left_alone (void)
+{
+  if (test_small ())
+    return;
+
+  static const char sphere[] = "p f2 w800 h400 v360\n"
+                               "i w300 h300 f2 v200 y60 p20 r0 n\"0\"\n"
+                               "i w300 h300 f2 v200 y-60 p-10 r0 n\"1\"\n"
+                               "i w300 h300 f2 v200 y140 p-15 r0 n\"2\"\n";
+  const ClsVideo video = test_video ("NV12", 300, 300);
+  g_autoptr (TestPicture) first = test_picture_new_random (&video),
+                          second = test_picture_new_random (&video),
+                          third = test_picture_new_random (&video);
+  TestPicture *const in[] = {first, second, third, NULL};
+  g_autoptr (TestBlend)
+      on = test_blend_new_rig (
+          test_layout (sphere, in), in, with_parallax (DEFAULTS), CLS_STORAGE_BUFFER),
+      off = test_blend_new_rig (test_layout (sphere, in), in, DEFAULTS, CLS_STORAGE_BUFFER);
+
+  for (guint frame = 0; frame < 2; frame++)
+    test_picture_assert_near (test_blend_run (on, in, 3), test_blend_run (off, in, 3), 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -481,5 +506,7 @@ main (int argc, char **argv)
   g_test_add_func ("/parallax/stereo-pairs-keep-their-edges", test_stereo_pairs_keep_their_edges);
   test_add_storages (
       "/parallax/a-rig-is-aligned-across-any-seam", test_a_rig_is_aligned_across_any_seam);
+  g_test_add_func (
+      "/parallax/a-sphere-of-noise-is-left-alone", test_a_sphere_of_noise_is_left_alone);
   return test_run ();
 }
