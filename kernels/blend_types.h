@@ -131,6 +131,8 @@ typedef struct __attribute__ ((aligned (8))) {
   short from_luma[4];   /* U and V from luma */
   short chroma[4];      /* U from U, V from V */
   short crossed[4];     /* U from V, V from U */
+  /* In sixteenths: the most luma that tints chroma, over the distance to white. */
+  int knee;
   int active;
   float factors[3]; /* for R, G and B */
 } ClsGain;

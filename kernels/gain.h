@@ -18,7 +18,7 @@
 #endif
 
 typedef struct {
-  vcode first, from_chroma, from_luma, chroma, crossed;
+  vcode first, from_chroma, from_luma, chroma, crossed, knee;
 } Gain;
 
 INLINE Gain
@@ -29,7 +29,7 @@ load_gain (__global const ClsGain *gain)
   (CPU ? FACTORS (row) : TO_CODE (REPEAT ((*(__global const short2 *) gain->row).xyxy)))
   /* A GPU needs a register for each lane that it cannot see to be a repeat. */
   return (Gain){CPU || CH == 4 ? FACTORS (first) : (vcode) gain->first[0], PAIRS (from_chroma),
-      PAIRS (from_luma), PAIRS (chroma), PAIRS (crossed)};
+      PAIRS (from_luma), PAIRS (chroma), PAIRS (crossed), (vcode) (code) gain->knee};
 }
 
 /* Adds @change, up to so many quarters of the way from @level to white. */
@@ -53,9 +53,12 @@ apply_gain (Block in, Gain gain)
 
   FOR_UNROLLED (r, 2, RUNS) {
     const vcode pair = in.run[r - 2] + swap_pairs (in.run[r - 2]), uv = in.run[r] - (vcode) NEUTRAL;
+    /* Where brightness rolls off, so does the tint. */
+    const vcode room = MAXIMUM ((vcode) (2 * WHITE) - pair, (vcode) 0) >> (BITS - 6);
+    const vcode luma = MINIMUM (pair - (vcode) (2 * BLACK), room * gain.knee >> (10 - BITS));
     const vcode part = TIMES (uv, gain.from_chroma, 0);
-    const vcode change = TIMES (pair - (vcode) (2 * BLACK), gain.from_luma, 1) +
-                         TIMES (uv, gain.chroma, 0) + TIMES (swap_pairs (uv), gain.crossed, 0);
+    const vcode change = TIMES (luma, gain.from_luma, 1) + TIMES (uv, gain.chroma, 0) +
+                         TIMES (swap_pairs (uv), gain.crossed, 0);
     const vcode changed = add_gain (in.run[r], change, pair >> 1, 4, 4);
 
     from_chroma[r - 2] = from_chroma[1] = part + swap_pairs (part);
@@ -63,7 +66,7 @@ apply_gain (Block in, Gain gain)
   }
   FOR_UNROLLED (r, 0, 2)
     out.run[r] = add_gain (in.run[r],
-        TIMES (in.run[r] - (vcode) BLACK, gain.first, 0) + from_chroma[r], in.run[r], 16, 3);
+        TIMES (in.run[r] - (vcode) BLACK, gain.first, 0) + from_chroma[r], in.run[r], 6, 2);
   return out;
 }
 

@@ -211,6 +211,8 @@ make_gain (__global const float *logs, ClsColours colours)
       for (int c = 0; c < 3; c++)
         m[i][j] += colours.from_rgb[i][c] * more[c] * colours.to_rgb[c][j];
     }
+  /* A gain adds at most half the distance to white, and takes at most one and a half times it. */
+  gain.knee = (int) fmin ((m[0][0] > 0 ? 8 : 24) / (fabs (m[0][0]) + 1e-6f), 255.0f);
   for (int n = 0; n < 4; n++) {
     const int own = 1 + n % 2, other = 2 - n % 2;
 
