@@ -1,13 +1,11 @@
 #!/usr/bin/python3
 """Draws parallax.png beside this file. Run it through `meson devenv`."""
 
-import tempfile
-from pathlib import Path
-
 import cv2
 import numpy as np
-from seams import HEIGHT, WIDTH, Picture, blend
+from panels import Picture, draw
 
+WIDTH, HEIGHT = 256, 240
 MARGIN = 16
 WALL_SHIFT, SIGN_SHIFT = 3, 7  # half of the parallax of each
 PANELS = ["feather=200 parallax=false", "feather=200 parallax=true"]
@@ -37,13 +35,5 @@ def view(side: int) -> Picture:
     return picture
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for pad, side in enumerate([1, -1]):
-            cv2.cvtColor(view(side), cv2.COLOR_BGR2BGRA).tofile(Path(folder, str(pad)))
-        picture = np.hstack([blend(folder, setting) for setting in PANELS])
-    cv2.imwrite(str(Path(__file__).with_suffix(".png")), picture, [cv2.IMWRITE_PNG_COMPRESSION, 9])
-
-
 if __name__ == "__main__":
-    main()
+    draw("parallax", [[view(1)], [view(-1)]], WIDTH, PANELS)

@@ -1,15 +1,9 @@
 #!/usr/bin/python3
 """Draws seams.png beside this file. Run it through `meson devenv`."""
 
-import subprocess
-import tempfile
-from pathlib import Path
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
-
-Picture = NDArray[np.uint8]
+from panels import Picture, draw
 
 WIDTH, HEIGHT = 256, 240  # of the overlap, which is all that is shown
 PARALLAX = 18
@@ -37,28 +31,6 @@ def view(x: int) -> Picture:
     return picture
 
 
-def blend(folder: str, setting: str) -> Picture:
-    command = f"gst-launch-1.0 -q clblend name=b overlap={WIDTH} {setting} ! filesink location=out"
-    for pad in 0, 1:
-        command += (
-            f" filesrc location={pad} ! rawvideoparse format=bgrx width={WIDTH} height={HEIGHT}"
-            f" ! b.sink_{pad}"
-        )
-    subprocess.run(command.split(), cwd=folder, check=True)
-    frames = np.fromfile(Path(folder, "out"), np.uint8).reshape(-1, HEIGHT, WIDTH, 4)
-    panel: Picture = np.pad(frames[-1, :, :, :3], ((0, 26), (3, 3), (0, 0)), constant_values=255)
-    cv2.putText(panel, setting, (6, HEIGHT + 18), cv2.FONT_HERSHEY_SIMPLEX, 0.5, 0, 1, cv2.LINE_AA)
-    return panel
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for pad, shift in enumerate([PARALLAX // 2, -PARALLAX // 2]):
-            frames = [cv2.cvtColor(view(x + shift), cv2.COLOR_BGR2BGRA) for x in WAY]
-            np.array(frames).tofile(Path(folder, str(pad)))
-        picture = np.hstack([blend(folder, setting) for setting in PANELS])
-    cv2.imwrite(str(Path(__file__).with_suffix(".png")), picture, [cv2.IMWRITE_PNG_COMPRESSION, 9])
-
-
 if __name__ == "__main__":
-    main()
+    shifts = [PARALLAX // 2, -PARALLAX // 2]
+    draw("seams", [[view(x + shift) for x in WAY] for shift in shifts], WIDTH, PANELS)
