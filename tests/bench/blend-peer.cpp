@@ -1,48 +1,46 @@
-#include "blend-peer.h"
-
+/* Prints the milliseconds that OpenCV's MultiBandBlender takes for an overlap.
+ *
+ *   blend-peer WIDTH HEIGHT LEVELS
+ *
+ * It is a program of its own because it allocates its pyramids for each frame, so its time depends
+ * on what else the process has done with the heap. */
+#include <algorithm>
+#include <cstdio>
 #include <opencv2/core/ocl.hpp>
-#include <opencv2/imgproc.hpp>
 #include <opencv2/stitching/detail/blenders.hpp>
 
-struct BlendPeer {
-  cv::Mat strips[2], masks[2], result, covered;
-  int reductions;
-};
-
-BlendPeer *
-blend_peer_new (const TestPicture *left, const TestPicture *right, guint overlap, guint levels)
+int
+main (int argc, char **argv)
 {
-  auto *peer = new BlendPeer;
-  const int width = (int) overlap, height = (int) left->video.height;
+  if (argc != 4)
+    return 2;
+
+  const int width = std::stoi (argv[1]), height = std::stoi (argv[2]), levels = std::stoi (argv[3]);
+  cv::Mat strips[2], masks[2], result, covered;
+  double times[11];
 
   cv::ocl::setUseOpenCL (false);
   for (int i = 0; i < 2; i++) {
-    const TestPicture *picture = i ? right : left;
-    const cv::Mat luma (height, width, CV_8U,
-        picture->host.data[0] + (i ? 0 : left->video.width - overlap), picture->host.stride[0]);
-
-    cv::cvtColor (luma, peer->strips[i], cv::COLOR_GRAY2BGR);
-    peer->masks[i] = cv::Mat::zeros (height, width, CV_8U);
-    peer->masks[i].colRange (i ? width / 2 : 0, i ? width : width / 2) = 255;
+    strips[i].create (height, width, CV_16SC3);
+    cv::randu (strips[i], 0, 256);
+    masks[i] = cv::Mat::zeros (height, width, CV_8U);
+    masks[i].colRange (i ? width / 2 : 0, i ? width : width / 2) = 255;
   }
-  peer->reductions = (int) levels - 1;
-  return peer;
-}
+  for (double &time : times) {
+    cv::TickMeter clock;
 
-void
-blend_peer_run (gpointer data)
-{
-  auto *peer = static_cast<BlendPeer *> (data);
-  cv::detail::MultiBandBlender blender (false, peer->reductions, CV_16S);
+    clock.start ();
 
-  blender.prepare (cv::Rect (cv::Point (), peer->masks[0].size ()));
-  for (int i = 0; i < 2; i++)
-    blender.feed (peer->strips[i], peer->masks[i], cv::Point ());
-  blender.blend (peer->result, peer->covered);
-}
+    cv::detail::MultiBandBlender blender (false, levels - 1, CV_16S);
 
-void
-blend_peer_free (BlendPeer *peer)
-{
-  delete peer;
+    blender.prepare (cv::Rect (0, 0, width, height));
+    for (int i = 0; i < 2; i++)
+      blender.feed (strips[i], masks[i], cv::Point ());
+    blender.blend (result, covered);
+    clock.stop ();
+    time = clock.getTimeMilli ();
+  }
+  std::sort (std::begin (times), std::end (times));
+  std::printf ("%f\n", times[std::size (times) / 2]);
+  return 0;
 }

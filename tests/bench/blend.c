@@ -1,6 +1,6 @@
 /* Two aligned pictures, beside OpenCV's multi-band blender on their overlap alone. */
 #include "bench.h"
-#include "blend-peer.h"
+
 #include "blend-support.h"
 
 typedef struct {
@@ -21,6 +21,21 @@ make_cameras (const Case *c, TestPicture *cameras[2])
   test_picture_scale (cameras[1], (double[]){0.85, 0.85, 0.8});
 }
 
+#if BENCH_PEERS
+/* With @kept, glibc does not give OpenCV's pyramids back to the system between two frames. */
+static void
+time_opencv (const Case *c, const char *name, gboolean kept)
+{
+  g_autofree char *program = g_shell_quote (BENCH_BLEND_PEER), *printed = NULL;
+  g_autofree char *command = g_strdup_printf ("env %s %s %u %u %u",
+      kept ? "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000" : "", program, c->overlap,
+      c->height, c->levels ? c->levels : 5);
+
+  TEST_OK (g_spawn_command_line_sync (command, &printed, NULL, NULL, &error));
+  bench_report_peer (name, g_ascii_strtod (printed, NULL));
+}
+#endif
+
 static void
 time_peers (const Case *c, TestPicture *const *cameras)
 {
@@ -29,13 +44,8 @@ time_peers (const Case *c, TestPicture *const *cameras)
       c->width - c->overlap);
 
 #if BENCH_PEERS
-  if (g_str_equal (c->format, "NV12") || g_str_equal (c->format, "GRAY8")) {
-    BlendPeer *peer =
-        blend_peer_new (cameras[0], cameras[1], c->overlap, c->levels ? c->levels : 5);
-
-    bench_time_peer ("OpenCV", blend_peer_run, peer);
-    blend_peer_free (peer);
-  }
+  time_opencv (c, "OpenCV", FALSE);
+  time_opencv (c, "with its memory kept", TRUE);
 #endif
   bench_time_peer_pipeline ("hard cut", &(BenchPipeline){cut, .inputs = {cameras[0], cameras[1]}});
 }

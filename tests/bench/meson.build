@@ -11,7 +11,6 @@ bench_cases = files(
 
 # What calls the peers' libraries; it may be C++.
 bench_peers = files(
-  'blend-peer.cpp',
   'disparity-peer.cpp',
   'filter-peers.cpp',
 )
@@ -37,8 +36,13 @@ foreach name : ['opencv_core', 'opencv_imgproc', 'opencv_calib3d', 'opencv_stitc
 endforeach
 
 if has_peers and add_languages('cpp', native: false, required: false)
+  blend_peer = executable('blend-peer', 'blend-peer.cpp',
+    cpp_args: '-isystem/usr/include/opencv4',
+    dependencies: peer_deps,
+    build_by_default: false)
   executable('bench', bench_sources, bench_peers,
-    c_args: bench_args + '-DBENCH_PEERS=1',
+    c_args: bench_args + ['-DBENCH_PEERS=1', '-DBENCH_BLEND_PEER="@0@"'.format(blend_peer.full_path())],
+    link_depends: blend_peer,
     cpp_args: ['-isystem/usr/include/opencv4', '-DCL_TARGET_OPENCL_VERSION=120'],
     dependencies: bench_deps + peer_deps,
     build_by_default: false)
