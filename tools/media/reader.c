@@ -252,6 +252,14 @@ pull (ClsReader *self, GstClockTime patience)
   return NULL;
 }
 
+static void
+stop (ClsReader *self)
+{
+  g_clear_pointer (&self->ahead, gst_sample_unref);
+  gst_element_set_state (self->sink, GST_STATE_NULL);
+  gst_element_set_state (self->pipeline, GST_STATE_NULL);
+}
+
 static gboolean
 start (ClsReader *self, GError **error)
 {
@@ -259,13 +267,14 @@ start (ClsReader *self, GError **error)
   if (self->tail)
     gst_bin_remove (GST_BIN (self->pipeline), g_steal_pointer (&self->tail));
   self->info = (ClsFileInfo){0};
-  if (gst_element_set_state (self->pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE)
+  /* The sink plays before any data flows: once it waits with a full queue, it holds a lock that the
+   * change to PLAYING needs. The rest runs in PAUSED, as there is no clock to follow. */
+  gst_element_set_locked_state (self->sink, TRUE);
+  gst_element_set_state (self->sink, GST_STATE_PLAYING);
+  if (gst_element_set_state (self->pipeline, GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE)
     self->ahead = pull (self, 5 * POLL);
-  if (self->ahead) {
-    /* A seek in the middle of the change of state would leave the sink paused for good. */
-    gst_element_get_state (self->pipeline, NULL, NULL, PATIENCE_AFTER_ERROR);
+  if (self->ahead)
     return TRUE;
-  }
 
   read_bus (self);
   g_autofree char *reason =
@@ -321,9 +330,8 @@ cls_reader_open (const char *path, const ClsReadParams *params, GError **error)
 void
 cls_reader_free (ClsReader *self)
 {
-  g_clear_pointer (&self->ahead, gst_sample_unref);
   if (self->pipeline)
-    gst_element_set_state (self->pipeline, GST_STATE_NULL);
+    stop (self);
   gst_clear_object (&self->sink);
   gst_clear_object (&self->pipeline);
   g_mutex_clear (&self->lock);
@@ -356,8 +364,7 @@ cls_reader_seek (ClsReader *self, gint64 time, GError **error)
   if (self->ahead && self->time <= time)
     return TRUE;
 
-  g_clear_pointer (&self->ahead, gst_sample_unref);
-  gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  stop (self);
   return start (self, error);
 }
 
