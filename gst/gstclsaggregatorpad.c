@@ -295,7 +295,7 @@ gst_cls_aggregator_pad_picture (GstClsAggregatorPad *self, GstClockTime now)
   GstClsAggregatorPadPrivate *priv = private_of (self);
   GstVideoAggregatorPad *pad = GST_VIDEO_AGGREGATOR_PAD (self);
   gboolean ended = gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (self));
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
   GstBuffer *current = gst_video_aggregator_pad_get_current_buffer (pad);
 
   if (current != NULL && !is_gap (current))
@@ -350,7 +350,7 @@ gst_cls_aggregator_pad_stop (GstClsAggregatorPad *self)
 static GstFlowReturn
 flush (GstAggregatorPad *pad, GstAggregator *parent)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&private_of (pad)->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&private_of (pad)->lock);
 
   gst_clear_buffer (&private_of (pad)->last);
   return GST_AGGREGATOR_PAD_CLASS (gst_cls_aggregator_pad_parent_class)->flush (pad, parent);

@@ -66,11 +66,12 @@ gst_cls_planner_current (GstClsPlanner *self)
 static void
 set_current (GstClsPlanner *self, GstClsPlan *plan)
 {
-  g_autoptr (GstClsPlan) old = self->current;
+  GstClsPlan *old = self->current;
 
   GST_OBJECT_LOCK (self->element);
   self->current = plan;
   GST_OBJECT_UNLOCK (self->element);
+  g_clear_pointer (&old, gst_cls_plan_unref);
 }
 
 GstClsPlanner *
@@ -86,7 +87,7 @@ gst_cls_planner_new (GstClsAggregator *element, GstClsGlue *glue)
 void
 gst_cls_planner_clear (GstClsPlanner *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   set_current (self, NULL);
   self->running = FALSE;
@@ -312,7 +313,7 @@ expects_pad (GstClsPlanner *self, const GstClsPlan *plan, gboolean live)
 static GstClsPlanResult
 update (GstClsPlanner *self, gboolean live, char **warning, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GPtrArray) pads = gst_cls_sink_pads (self->element);
   g_autoptr (GstClsPlan) plan = gather (self, pads, gst_cls_aggregator_pad_caps);
 
@@ -397,9 +398,9 @@ rehearse (const GstClsAggregatorClass *klass, const GstClsPlan *plan, GError **e
 void
 gst_cls_planner_warm_up (GstClsPlanner *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (self->current != NULL)
+  if (self->running || self->current != NULL)
     return;
 
   g_autoptr (GPtrArray) pads = gst_cls_sink_pads (self->element);

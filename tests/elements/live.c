@@ -267,7 +267,7 @@ GST_START_TEST (an_rtp_camera_is_killed_and_restarted)
 
   test_pipeline_play (receiver);
 
-  g_autoptr (TestPipeline) left = start_sender (receiver, "udp0");
+  TestPipeline *left = start_sender (receiver, "udp0");
 
   pull_until (receiver, BLACK);
   gst_bin_recalculate_latency (GST_BIN (receiver->pipeline));
@@ -280,6 +280,7 @@ GST_START_TEST (an_rtp_camera_is_killed_and_restarted)
     wait = pull_until (receiver, BLACK);
     longest = MAX (longest, wait);
   }
+  test_pipeline_free (left);
   g_print ("longest time between frames %.0f ms, latency %.0f ms\n", (double) longest / 1e3,
       (double) gst_aggregator_get_latency (test_pipeline_get (receiver, "e")) / 1e6);
 }

@@ -48,8 +48,8 @@ GST_START_TEST (the_output_follows_sink_0_and_the_deepest_input)
     g_autoptr (TestPipeline) pipeline = two_cameras (cases[i].left, cases[i].right, elements);
 
     test_pipeline_play (pipeline);
+    test_picture_free (test_pipeline_pull (pipeline));
 
-    g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
     g_autofree char *actual = gst_structure_to_string (test_pipeline_caps (pipeline));
 
     fail_unless (gst_structure_is_subset (test_pipeline_caps (pipeline), expected), "%s is not %s",

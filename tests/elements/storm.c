@@ -98,7 +98,8 @@ remove_right_camera (Storm *storm)
   GstElement *camera = test_pipeline_get (storm->pipeline, "right");
   GstPad *pad = test_pipeline_get (storm->pipeline, "e.sink_1");
 
-  /* So that the camera stops without complaining that it is not linked. */
+  /* A source that is stopped amid its first events calls that an error. */
+  gst_element_set_bus (camera, NULL);
   gst_pad_send_event (pad, gst_event_new_flush_start ());
   gst_element_set_locked_state (camera, TRUE);
   gst_element_set_state (camera, GST_STATE_NULL);

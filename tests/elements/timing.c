@@ -222,8 +222,7 @@ GST_START_TEST (a_seek_gives_the_frames_of_that_time)
 
   fail_unless (seek (pipeline, -1, 3, 9));
   for (guint frame = 8; frame >= 3; frame--) {
-    g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
-
+    test_picture_free (test_pipeline_pull (pipeline));
     fail_unless (ABS (GST_CLOCK_DIFF (test_pipeline_pts (pipeline), TEST_FRAME_TIME (frame))) <= 1);
   }
   fail_unless (test_pipeline_pull (pipeline) == NULL);
