@@ -5,14 +5,28 @@
  * mask has then to be made anew. @sides has a map for the even frames and one for the odd. */
 #include "side.h"
 
+INLINE void
+stamp (__global uint *corner, ClsNearness near, int from, int to, int rows)
+{
+#if CPU
+  FOR_ROLLED (y, 0, from < to ? rows : 0)
+    for (int x = from; x < to; x++)
+#else
+  FOR_ROLLED_BY (x, from + get_global_id (0), to, get_global_size (0))
+    for (int y = 0; y < rows; y++)
+#endif
+      corner[y * near.columns + x] = near.frame;
+}
+
 __kernel void
 stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo join,
     __global const float *restrict path, __global const float2 *restrict field,
     __global uchar *sides, int radius, __global uint *stamps)
 {
   const ClsNearness near = join.nearness;
-  const int per_item = CPU ? CLS_SEAM_TILES_IN_ITEM : 1, first = get_global_id (1) * per_item,
-            outer = radius + 3;
+  const int per_item = CPU ? CLS_SEAM_TILES_IN_ITEM : 1, first = get_global_id (1) * per_item;
+  /* The last that was stamped, whose surroundings need not be again. */
+  ClsSeamTile last = {0, -1, 0};
 
   for (int i = first; i < LEAST (first + per_item, n_tiles); i++) {
     const ClsSeamTile tile = tiles[i];
@@ -24,22 +38,20 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
     if (side && !(tile.alone & ~side) && side == sides[(near.frame + 1) % 2 * n_tiles + i])
       continue;
 
-    /* Around a canvas, the last tile may be a narrow one. */
-    for (int dx = (int) get_global_id (0) - outer - join.wraps; dx <= outer + join.wraps;
-         dx += get_global_size (0)) {
-      const int x = tile.column + dx,
-                column = x + (join.wraps && x < 0                  ? near.columns
-                                 : join.wraps && x >= near.columns ? -near.columns
-                                                                   : 0);
-      const int inner = (int) abs (dx) <= radius + join.wraps ? radius : -1;
+    FOR_UNROLLED (map, 0, 2) {
+      /* Around a canvas, the last tile may be a narrow one. */
+      const int down = radius + 3 * map, across = down + join.wraps;
+      const int from = MOST (tile.column - across,
+                    tile.row == last.row ? last.column + across + 1 : INT_MIN),
+                to = tile.column + across + 1;
+      const int top = MOST (tile.row - down, 0),
+                rows = LEAST (tile.row + down + 1, near.rows) - top;
+      __global uint *corner = stamps + (map * near.rows + top) * near.columns;
 
-      if (column < 0 || column >= near.columns)
-        continue;
-      FOR_ROLLED (y, MOST (tile.row - outer, 0), LEAST (tile.row + outer + 1, near.rows)) {
-        stamps[(near.rows + y) * near.columns + column] = near.frame;
-        if ((int) abs (y - tile.row) <= inner)
-          stamps[y * near.columns + column] = near.frame;
-      }
+      FOR_ROLLED (turn, -join.wraps, join.wraps + 1)
+        stamp (corner, near, MOST (from + turn * near.columns, 0),
+            LEAST (to + turn * near.columns, near.columns), rows);
     }
+    last = tile;
   }
 }

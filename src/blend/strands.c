@@ -5,7 +5,8 @@
 #include <math.h>
 
 #define MOST_REACH 27
-#define CLEARANCE 10.0F /* pixels around a cell that both pictures must see */
+#define MOST_ROWS_IN_ALL 1000 /* before the cells of many seams are made larger */
+#define CLEARANCE 10.0F       /* pixels around a cell that both pictures must see */
 
 #define ROW(cells, t) (&g_array_index ((cells)->rows, ClsSeamRow, t))
 
@@ -120,17 +121,24 @@ trace_from (Tracer *tracer, ClsSeamRow middle)
   }
 }
 
+static gboolean
+is_crossed (const ClsField *field, gint column, gint row)
+{
+  guint positive = 0;
+
+  for (gint i = 0; i < 4; i++)
+    positive += CLS_CORNER (field, column + i % 2, row + i / 2)->s[0] > 0;
+  return positive % 4 != 0 && CLS_MARK (field->tiles, column, row) & CLS_SEEN_BY_BOTH;
+}
+
 /* Whether the seam crosses a tile that no strand has come near. */
 static gboolean
 starts_strand (const Tracer *tracer, gint column, gint row)
 {
   const ClsTiles *tiles = tracer->field->tiles;
   const gint around = MAX (1, tracer->cells->cell / CLS_TILE);
-  guint positive = 0;
 
-  for (gint i = 0; i < 4; i++)
-    positive += CLS_CORNER (tracer->field, column + i % 2, row + i / 2)->s[0] > 0;
-  if (positive % 4 == 0 || !(CLS_MARK (tiles, column, row) & CLS_SEEN_BY_BOTH))
+  if (!is_crossed (tracer->field, column, row))
     return FALSE;
   for (gint j = MAX (row - around, 0); j <= MIN (row + around, tiles->rows - 1); j++)
     for (gint i = MAX (column - around, 0); i <= MIN (column + around, tiles->columns - 1); i++)
@@ -241,7 +249,12 @@ cls_strands_trace (ClsField *field, gboolean dynamic, ClsSeamCells *cells)
   g_autofree gint *visited = g_new0 (gint, (gsize) field->tiles->columns * field->tiles->rows);
   g_autoptr (GArray) pinned = g_array_new (FALSE, FALSE, sizeof (gint));
   Tracer tracer = {.field = field, .cells = cells, .visited = visited, .pinned = pinned};
-  gint widest = 0;
+  gint widest = 0, length = 0;
+
+  CLS_FOR_TILES (field->tiles, column, row)
+    length += is_crossed (field, column, row) * CLS_TILE;
+  while (cells->cell < CLS_TILE && length > cells->cell * MOST_ROWS_IN_ALL)
+    cells->cell *= 2;
 
   CLS_FOR_TILES (field->tiles, column, row)
     if (starts_strand (&tracer, column, row))

@@ -36,7 +36,18 @@ describe (const Case *c)
   return g_string_free (rig, FALSE);
 }
 
-/* The least time of FFmpeg for so many frames, or 0 where it does not run. */
+/* The scene is on a canvas @width wide, which must be about as fine as the cameras. */
+static void
+film (const char *text, TestPicture *const *cameras, guint width)
+{
+  g_autoptr (ClsLayout) layout = test_layout_of_width (text, cameras, width);
+  g_autoptr (TestPicture) scene =
+      bench_picture (cameras[0]->video.format->name, width, cls_layout_canvas (layout)->height);
+
+  test_pictures_film (layout, cameras, scene, 0.85);
+}
+
+/* The time of FFmpeg for so many frames, or 0 where it does not run. */
 static double
 run_ffmpeg (const Case *c, guint frames)
 {
@@ -118,9 +129,7 @@ stitch (gconstpointer data)
 
   g_autoptr (ClsLayout) layout = test_layout (text, cameras);
 
-  g_autoptr (TestPicture) scene = bench_picture (c->format, c->canvas_width, c->canvas_height);
-
-  test_pictures_film (layout, cameras, scene, 0.85);
+  film (text, cameras, MAX (c->canvas_width, c->kind == DUAL_FISHEYE ? c->width : 0));
 
   const gint64 start = g_get_monotonic_time ();
   g_autoptr (TestBlend) library = test_blend_new_rig (

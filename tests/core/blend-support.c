@@ -83,9 +83,9 @@ test_blend_run (TestBlend *blend, TestPicture *const *inputs, guint n)
 }
 
 ClsLayout *
-test_layout (const char *text, TestPicture *const *inputs)
+test_layout_of_width (const char *text, TestPicture *const *inputs, guint width)
 {
-  ClsLayoutParams params = {0};
+  ClsLayoutParams params = {.canvas.width = width};
   g_autoptr (ClsRig) rig = NULL;
   ClsLayout *layout = NULL;
 

@@ -38,7 +38,8 @@ const TestPicture *test_blend_run (TestBlend *blend, TestPicture *const *inputs,
 gboolean test_blend_enqueue (gpointer blend, GError **error);
 
 /* The layout of a rig file's @text, for these streams. */
-ClsLayout *test_layout (const char *text, TestPicture *const *inputs);
+ClsLayout *test_layout_of_width (const char *text, TestPicture *const *inputs, guint width);
+#define test_layout(text, inputs) test_layout_of_width (text, inputs, 0)
 /* Paints what the cameras see of @scene, which is as large as the canvas, into @inputs, to the
  * nearest pixel. Every second camera has its first component multiplied by @dimming. */
 void test_pictures_film (
