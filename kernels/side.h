@@ -212,7 +212,7 @@ find_share (Side side, float fade, int r, vcode a, vcode b, float chroma_shift)
   share.both = sees_a & sees_b & (alpha_a != (vcode) 0);
 #endif
   share.by_seam = LEAST (above, (vfloat) 1);
-  share.mask = TO_INT (sees_a ^ sees_b) ? TO_FLOAT (-sees_a) : share.by_seam;
+  share.mask = TO_INT (sees_a ^ sees_b) ? -TO_FLOAT (sees_a) : share.by_seam;
   return share;
 }
 
