@@ -431,7 +431,7 @@ static void
 test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
 {
   static const gint ways[][2] = {{0, 1}, {1, 0}, {1, 1}};
-  const gint side = test_small () ? 80 : 384, apart = test_small () ? 16 : 160,
+  const gint side = test_small () ? 112 : 384, apart = test_small () ? 16 : 160,
              shift = test_small () ? 4 : 16;
 
   for (guint i = 0; i < (test_small () ? 1 : G_N_ELEMENTS (ways)); i++) {
