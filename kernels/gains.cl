@@ -195,8 +195,8 @@ factor (float v)
   return convert_short_sat_rte (v * CLS_GAIN_ONE);
 }
 
-INLINE ClsGain
-make_gain (__global const float *logs, ClsColours colours)
+INLINE void
+store_gain (__global ClsGain *to, __global const float *logs, ClsColours colours)
 {
   float more[3], m[3][3];
   ClsGain gain = {.active = logs[0] != 0 || logs[1] != 0 || logs[2] != 0};
@@ -226,7 +226,7 @@ make_gain (__global const float *logs, ClsColours colours)
     gain.chroma[n] = factor (m[own][own]);
     gain.crossed[n] = factor (m[own][other]);
   }
-  return gain;
+  *to = gain;
 }
 
 /* @present has a bit for each camera with a picture. With @fresh, @logs start as @priors. */
@@ -262,5 +262,5 @@ find_gains (__global const ClsOverlap *restrict overlaps, int n_overlaps,
     follow (&work, logs, n, c, fresh);
   barrier (CLK_GLOBAL_MEM_FENCE);
   for (int i = me; i < n; i += all)
-    gains[i] = make_gain (logs + 3 * i, colours);
+    store_gain (gains + i, logs + 3 * i, colours);
 }
