@@ -24,6 +24,15 @@ cameras_clear (Cameras *cameras)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cameras, cameras_clear)
 
+/* Marks the test as skipped under Oclgrind, where the others run each kernel of the parallax. */
+static gboolean
+too_slow (void)
+{
+  if (test_small ())
+    g_test_skip ("too slow in a simulator");
+  return test_small ();
+}
+
 /* A piece of an endless scene that never repeats. */
 typedef struct {
   double x, y;     /* of the picture's first pixel */
@@ -180,12 +189,12 @@ test_pictures_meet_halfway (ClsStorage storage)
     check_shift ("NV12", shifts[i][0], shifts[i][1], storage);
 }
 
-/* With every setting at its default, and in a cross-fade, which shows both pictures. */
+/* In a cross-fade, which shows both pictures, and with every setting at its default. */
 static void
 check_unchanged (const Cameras *cameras, ClsPair pair, ClsStorage storage)
 {
-  for (guint i = 0; i < 2; i++) {
-    const ClsBlendParams params = i ? cross_fade (pair.overlap, FALSE) : DEFAULTS;
+  for (guint i = 0; i < (test_small () ? 1 : 2); i++) {
+    const ClsBlendParams params = i ? DEFAULTS : cross_fade (pair.overlap, FALSE);
     g_autoptr (TestBlend) on =
         test_blend_new_pair (pair, cameras->at, with_parallax (params), storage),
                           off = test_blend_new_pair (pair, cameras->at, params, storage);
@@ -199,7 +208,7 @@ check_unchanged (const Cameras *cameras, ClsPair pair, ClsStorage storage)
 static void
 check_split (const char *format, guint rounds, ClsStorage storage)
 {
-  for (guint round = 0; round < (test_small () ? 1 : rounds); round++) {
+  for (guint round = 0; round < rounds; round++) {
     const gint start = 2 * RANDOM (1, OWN / 2), overlap = 2 * RANDOM (round ? 1 : 32, OVERLAP / 2),
                width = start + overlap + RANDOM (1, OWN), height = RANDOM (round ? 1 : 48, HEIGHT);
     const ClsVideo video = test_video (format, width, height);
@@ -222,7 +231,8 @@ check_split (const char *format, guint rounds, ClsStorage storage)
 static void
 test_a_split_picture_comes_back (ClsStorage storage)
 {
-  check_split ("NV12", 24, storage);
+  if (!too_slow ())
+    check_split ("NV12", 24, storage);
 }
 
 static void
@@ -230,7 +240,7 @@ test_other_formats (void)
 {
   static const char *const formats[] = {"I420_10LE", "YUY2", "BGRx"};
 
-  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+  for (guint i = 0; i < (test_small () ? 1 : G_N_ELEMENTS (formats)); i++) {
     const View view = {.contrast = 1, .seed = i};
     g_auto (Cameras) shifted = film_pair (formats[i], view, 6, 1),
                      split = film_pair (formats[i], view, 0, 0);
@@ -295,7 +305,7 @@ test_unsure_overlaps_are_left_alone (void)
 static void
 test_noise_does_not_move_the_field (void)
 {
-  if (test_small ())
+  if (too_slow ())
     return;
 
   g_auto (Cameras) clean = film_pair ("NV12", (View){.contrast = 0.6, .seed = 1}, 11.3, 2);
@@ -327,7 +337,7 @@ test_noise_does_not_move_the_field (void)
 static void
 test_the_field_follows_the_scene (void)
 {
-  if (test_small ())
+  if (too_slow ())
     return;
 
   const View view = {.contrast = 1, .seed = 2};
@@ -376,7 +386,7 @@ test_stereo_pairs_keep_their_edges (void)
 {
   static const char *const names[] = {"tsukuba", "teddy", "motorcycle"};
 
-  for (guint i = 0; i < G_N_ELEMENTS (names) && !test_small (); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (names) && !too_slow (); i++) {
     g_auto (Cameras) cameras = {0};
     double kept[2];
 
@@ -431,10 +441,9 @@ static void
 test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
 {
   static const gint ways[][2] = {{0, 1}, {1, 0}, {1, 1}};
-  const gint side = test_small () ? 112 : 384, apart = test_small () ? 16 : 160,
-             shift = test_small () ? 4 : 16;
+  const gint side = 384, apart = 160, shift = 16;
 
-  for (guint i = 0; i < (test_small () ? 1 : G_N_ELEMENTS (ways)); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (ways) && !too_slow (); i++) {
     const gint x = ways[i][0] * apart, y = ways[i][1] * apart;
     const double dx = ways[i][0] * shift, dy = ways[i][1] * shift;
     g_auto (Cameras) shifted = {{film ("NV12", side, side, (View){.contrast = 1}),
@@ -471,7 +480,7 @@ test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
 static void
 test_a_sphere_of_noise_is_left_alone (void)
 {
-  if (test_small ())
+  if (too_slow ())
     return;
 
   static const char sphere[] = "p f2 w800 h400 v360\n"
