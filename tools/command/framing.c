@@ -129,10 +129,12 @@ load (ClsFraming *self, const ClsOptions *options, GError **error)
   if (!self->rig)
     return FALSE;
   guint n = g_bit_storage (cls_rig_inputs (self->rig));
-  if (n != options->n_inputs)
-    return cls_fail (error, CLS_ERROR_SETTINGS, "the rig %s takes %u input%s, and %u %s given.",
+  if (n != options->n_inputs) {
+    cls_fail (error, CLS_ERROR_SETTINGS, "the rig %s takes %u input%s, and %u %s given.",
         options->rig, n, n == 1 ? "" : "s", options->n_inputs,
         options->n_inputs == 1 ? "is" : "are");
+    return FALSE;
+  }
 
   g_autoptr (ClsProject) project = cls_project_load (options->rig, NULL);
   if (project)
@@ -140,11 +142,13 @@ load (ClsFraming *self, const ClsOptions *options, GError **error)
   if (options->crop == CLS_CROP_UNSET)
     return TRUE;
   self->project = g_steal_pointer (&project);
-  return self->project || cls_fail (error, CLS_ERROR_SETTINGS,
-                              "--crop needs a Hugin or PTGui project, which %s is not. Frame the "
-                              "picture with --fov, "
-                              "--yaw, --pitch and --size.",
-                              options->rig);
+  if (!self->project)
+    cls_fail (error, CLS_ERROR_SETTINGS,
+        "--crop needs a Hugin or PTGui project, which %s is not. Frame the "
+        "picture with --fov, "
+        "--yaw, --pitch and --size.",
+        options->rig);
+  return self->project != NULL;
 }
 
 gboolean

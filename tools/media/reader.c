@@ -65,7 +65,7 @@ on_autoplug_select (
 static void
 on_have_type (GstElement *typefind, guint probability, GstCaps *caps, ClsReader *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   self->info.still =
       g_str_has_prefix (gst_structure_get_name (gst_caps_get_structure (caps, 0)), "image/");
 }
@@ -128,7 +128,7 @@ on_pad_added (GstElement *bin, GstPad *pad, ClsReader *self)
   if (!caps)
     return;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const GstStructure *fields = gst_caps_get_structure (caps, 0);
   if (is_sound (caps) && !self->info.sound_rate) {
     int rate = 48000, channels = 2;
@@ -164,7 +164,7 @@ note_rotation (ClsReader *self, GstEvent *event)
   GstVideoOrientationMethod method;
   gst_event_parse_tag (event, &tags);
   if (gst_video_orientation_from_tag (tags, &method) && method <= GST_VIDEO_ORIENTATION_90L) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+    G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
     self->info.rotation = 90 * method;
   }
 }

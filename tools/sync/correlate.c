@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define WHITEN_LENGTH 512
-#define WHITEN_BINS (WHITEN_LENGTH / 2 + 1)
+enum { WHITEN_BINS = WHITEN_LENGTH / 2 + 1 };
 /* A band this far under the mean power holds only the codec's and the resampler's noise. */
 #define WHITEN_FLOOR 1e-3
 
