@@ -45,7 +45,7 @@ group_size (const ClsBands *self, ClsPass pass)
 
   if (self->context->device->is_cpu)
     return 1;
-  return limit < CLS_TEAM ? 1U << g_bit_nth_msf (limit, -1) : limit / CLS_TEAM * CLS_TEAM;
+  return limit < CLS_TEAM ? (gsize) 1 << g_bit_nth_msf (limit, -1) : limit / CLS_TEAM * CLS_TEAM;
 }
 
 static GArray *

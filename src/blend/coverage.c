@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define HALF_TILE (CLS_TILE / 2)
+#define HALF_TILE (CLS_TILE >> 1)
 #define PATCH_TILES                                                             \
   4 /* a side of the squares that are skipped whole where the camera is far off \
      */
@@ -299,7 +299,7 @@ add_band (Builder *builder, gint top)
   const gsize patches = CLS_DIV_UP (columns, PATCH_TILES), stride = 2 * patches + 1;
   const guint camera = builder->self->camera;
   g_autofree ClsMapped *coarse = g_new (ClsMapped, 3 * stride);
-  g_autofree gboolean *near = g_new (gboolean, patches);
+  g_autofree gboolean *near = g_new0 (gboolean, patches);
 
   for (guint j = 0; j < 3; j++)
     cls_layout_map (builder->layout, camera, 0, top * CLS_TILE + j * PATCH / 2.0, PATCH / 2.0,
@@ -334,7 +334,7 @@ find_photometry (
   self->factors[0] = self->factors[1] = self->factors[2] = 1;
   for (guint i = 0; context->params.exposure && i < 81; i++) {
     if (!cls_layout_photometry (layout, self->camera, (i % 9 + 0.5) * input->width / 9,
-            (i / 9 + 0.5) * input->height / 9, factors))
+            (floor (i / 9.0) + 0.5) * input->height / 9, factors))
       return;
     self->has_vignette |= i > 0 && fabsf (factors[1] / self->factors[1] - 1) > 0.002F;
     if (i == 0 || factors[1] < self->factors[1])

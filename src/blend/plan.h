@@ -14,6 +14,6 @@ struct ClsPlan {
 };
 
 /* The context outlives the plan. A pair whose window is stretched changes its size. */
-ClsPlan *cls_pair_plan_new (ClsContext *context, const ClsPair *pair, GError **error);
+ClsPlan *cls_pair_plan_new (ClsContext *context, const ClsPair *wanted, GError **error);
 ClsPlan *cls_rig_plan_new (
     const ClsContext *context, ClsLayout *layout, const ClsVideo *inputs, GError **error);

@@ -77,7 +77,7 @@ shared_tiles (const ClsCoverage *first, const ClsCoverage *second)
 {
   GArray *shared = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  for (guint i = 0, j = 0; first && second && i < first->tiles->len && j < second->tiles->len;) {
+  for (guint i = 0, j = 0; i < first->tiles->len && j < second->tiles->len;) {
     const ClsCoveredTile *a = CLS_COVERED (first, i), *b = CLS_COVERED (second, j);
     const gint order = a->row != b->row ? a->row - b->row : a->column - b->column;
 
@@ -128,7 +128,8 @@ cls_probes_init_rig (ClsProbes *self, const ClsLayout *layout, ClsCoverage *cons
     for (guint c = 0; coverages[i] && c < 3; c++)
       self->priors[i][c] = logf (coverages[i]->factors[c]);
     for (guint j = i + 1; j < n; j++)
-      add_overlap (self, layout, coverages[i], coverages[j],
-          CLAMP (MOST_IN_ALL / (2 * n), LEAST_IN_OVERLAP, MOST_IN_OVERLAP));
+      if (coverages[i] && coverages[j])
+        add_overlap (self, layout, coverages[i], coverages[j],
+            CLAMP (MOST_IN_ALL / (2 * n), LEAST_IN_OVERLAP, MOST_IN_OVERLAP));
   }
 }

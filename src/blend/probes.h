@@ -11,8 +11,8 @@ typedef struct {
   float priors[CLS_MAX_CAMERAS][3]; /* logarithms of the gains to start from */
 } ClsProbes;
 
-/* Both cameras' probes are in canvas pixels, within @overlap. */
-void cls_probes_init_pair (ClsProbes *self, ClsRect overlap);
+/* Both cameras' probes are in canvas pixels, within @area. */
+void cls_probes_init_pair (ClsProbes *self, ClsRect area);
 /* Each camera's probes are in its own pixels. A camera without a picture has no coverage. */
 void cls_probes_init_rig (ClsProbes *self, const ClsLayout *layout, ClsCoverage *const *coverages);
 void cls_probes_clear (ClsProbes *self);

@@ -27,7 +27,7 @@ settle (const Tracer *tracer, ClsSeamRow *row)
     const float along_x = (AT (CLS_TILE, 0) - AT (-CLS_TILE, 0)) / (2 * CLS_TILE),
                 along_y = (AT (0, CLS_TILE) - AT (0, -CLS_TILE)) / (2 * CLS_TILE);
     const float slope = hypotf (along_x, along_y),
-                away = CLAMP (AT (0, 0) / slope, -CLS_TILE / 2, CLS_TILE / 2);
+                away = CLAMP (AT (0, 0) / slope, -CLS_TILE / 2.0F, CLS_TILE / 2.0F);
 #undef AT
 
     if (!(slope > 0.02F))

@@ -95,8 +95,8 @@ position_error (
       cls_layout_map (layout, camera, left, top, 1, 2, at);
       cls_layout_map (layout, camera, left, top + 1, 1, 1, &below);
 
-      const double scale = hypot (at[1].x - at[0].x, at[1].y - at[0].y) +
-                           hypot (below.x - at[0].x, below.y - at[0].y);
+      const double scale = hypotf (at[1].x - at[0].x, at[1].y - at[0].y) +
+                           hypotf (below.x - at[0].x, below.y - at[0].y);
       const double wanted = zigzag (c == 2 || (c == 0 && rows) ? at[0].y : at[0].x),
                    blur = 2.5 + (c ? 1.5 : 0.75) * scale;
 

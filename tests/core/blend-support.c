@@ -19,9 +19,9 @@ blend_new (ClsBlendJob *job, TestPicture *const *inputs, guint width, guint heig
 {
   TestBlend *blend = g_new0 (TestBlend, 1);
 
+  job->output = inputs[0]->video;
   for (guint i = 0; inputs[i]; i++)
     job->inputs[i] = inputs[i]->video;
-  job->output = inputs[0]->video;
   job->output.width = width;
   job->output.height = height;
   blend->storage = job->storage;
@@ -169,6 +169,7 @@ test_picture_scale (TestPicture *picture, const double factors[3])
 {
   const ClsVideo *video = &picture->video;
   const ClsColourMatrix to_rgb = cls_colour_to_rgb (video), from_rgb = cls_colour_from_rgb (video);
+  const guint colours = video->format->model == CLS_MODEL_GRAY ? 1 : 3;
   g_autoptr (TestPicture) before = test_picture_crop (picture, 0, 0, video->width, video->height);
 
   FOR_SAMPLES (picture, 0, x, y) {
@@ -178,7 +179,7 @@ test_picture_scale (TestPicture *picture, const double factors[3])
     for (guint c = 0; c < 3; c++)
       rgb[c] = CLAMP (rgb[c] * factors[c], 0, 1);
     transform (&from_rgb, rgb, codes);
-    for (guint c = 0; c < MIN (test_picture_components (picture), 3); c++)
+    for (guint c = 0; c < colours; c++)
       test_picture_set (picture, c, x >> sub (video->format, c, FALSE),
           y >> sub (video->format, c, TRUE),
           (guint) (MIN (codes[c], (1 << video->format->bits) - 1) + 0.5));

@@ -35,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestBlend, test_blend_free)
 const TestPicture *test_blend_run (TestBlend *blend, TestPicture *const *inputs, guint n);
 
 /* Enqueues the last run's frame once more. */
-gboolean test_blend_enqueue (gpointer blend, GError **error);
+gboolean test_blend_enqueue (gpointer data, GError **error);
 
 /* The layout of a rig file's @text, for these streams. */
 ClsLayout *test_layout_of_width (const char *text, TestPicture *const *inputs, guint width);
