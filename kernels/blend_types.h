@@ -32,8 +32,9 @@ typedef struct __attribute__ ((aligned (16))) {
 #define CLS_WARP_STAGED 8 /* on a GPU: one tap, and a footprint that fits a patch */
 #define CLS_WARP_KIND_BITS 4
 #define CLS_PATCH_SIDE 32 /* pixels */
-/* The most tiles in one job. */
-#define CLS_WARP_SPAN(cpu, run, pixel_bytes) ((cpu) ? 16 : 2 * (run) / (pixel_bytes))
+/* The most tiles in one job. A GPU's patches for them must fit in 32 KiB. */
+#define CLS_WARP_SPAN(cpu, run, pixel_bytes) \
+  ((cpu) ? 16 : 2 * (run) / (pixel_bytes) > 8 ? 8 : 2 * (run) / (pixel_bytes))
 #define CLS_WARP_AHEAD                                                       \
   2 /* a CPU looks this many tiles ahead, so as many spare ones end the list \
      */

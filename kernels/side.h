@@ -207,9 +207,9 @@ find_share (Side side, float fade, int r, vcode a, vcode b, float chroma_shift)
 #define ALPHA_B(i) lane (b, (i) / 4 * 4 + ALPHA_LANE)
   const vcode alpha_a = (vcode) LANES (ALPHA_A), alpha_b = (vcode) LANES (ALPHA_B);
 
-  sees_a &= ~(share.both & (alpha_b > alpha_a + LEAST (alpha_a, (vcode) 8)));
-  sees_b &= ~(share.both & (alpha_a > alpha_b + LEAST (alpha_b, (vcode) 8)));
-  share.both = sees_a & sees_b & (alpha_a != (vcode) 0);
+  sees_a &= ~(share.both & (alpha_a + LEAST (alpha_a, (vcode) 8) - alpha_b) >> 15);
+  sees_b &= ~(share.both & (alpha_b + LEAST (alpha_b, (vcode) 8) - alpha_a) >> 15);
+  share.both = sees_a & sees_b & -alpha_a >> 15;
 #endif
   share.by_seam = LEAST (above, (vfloat) 1);
   share.mask = TO_INT (sees_a ^ sees_b) ? -TO_FLOAT (sees_a) : share.by_seam;

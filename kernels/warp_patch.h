@@ -14,8 +14,8 @@
 #define PATCH_WORDS (PATCH_ROWS (0) * PITCH (0) + (1 + PLANAR) * CHROMA_PATCH_ROWS * PITCH (1))
 
 typedef struct {
-  uint luma[PATCH_ROWS (0)][PITCH (0)];
-  uint chroma[1 + PLANAR][CHROMA_PATCH_ROWS][PITCH (1)];
+  uint luma[PATCH_ROWS (0) * PITCH (0)];
+  uint chroma[1 + PLANAR][CHROMA_PATCH_ROWS * PITCH (1)];
   /* Each patch starts a tile's width further along the banks, as its neighbours read at once. */
   uint gap[32 - (PATCH_WORDS - CLS_TILE * CH * BYTES / 4) % 32];
 } Patch;
@@ -49,11 +49,11 @@ stage_plane (SRC (p), bool chroma, ClsFootprint foot, __local uint *words, int m
 INLINE void
 stage_tile (SRC_FRAME (f), __global const ClsWarpTile *tile, __local Patch *patch, int me)
 {
-  stage_plane (PASS (f0), false, tile->footprints[0], patch->luma[0], me);
+  stage_plane (PASS (f0), false, tile->footprints[0], patch->luma, me);
   if (CHROMA_ROWS)
-    stage_plane (PASS (f1), true, tile->footprints[1], patch->chroma[0][0], me);
+    stage_plane (PASS (f1), true, tile->footprints[1], patch->chroma[0], me);
   if (PLANAR)
-    stage_plane (PASS (f2), true, tile->footprints[1], patch->chroma[PLANAR][0], me);
+    stage_plane (PASS (f2), true, tile->footprints[1], patch->chroma[PLANAR], me);
 }
 
 /* Run @r of the block at (left, top) of a tile, as codes. */
@@ -72,11 +72,11 @@ sample_staged (__local const Patch *patch, __global const ClsWarpTile *restrict 
       ((row >> FRACTION) - zero) * (4 * PITCH (chroma)) + ((column >> FRACTION) - zero) * size;
   Neighbours rows[2];
 
-#define STAGED(i, right)                                                       \
-  CHANNEL_AT (__local,                                                         \
-      (__local const uchar *) (chroma ? patch->chroma[(i) % 2 * PLANAR][below] \
-                                      : patch->luma[below]) +                  \
-          lane (offset, i) + (right) *size,                                    \
+#define STAGED(i, right)                                                                  \
+  CHANNEL_AT (__local,                                                                    \
+      (__local const uchar *) ((chroma ? patch->chroma[(i) % 2 * PLANAR] : patch->luma) + \
+                               below * PITCH (chroma)) +                                  \
+          lane (offset, i) + (right) *size,                                               \
       (i) % ch, ch)
 #define STAGED_LEFT(i) STAGED (i, 0)
 #define STAGED_RIGHT(i) STAGED (i, 1)

@@ -98,7 +98,7 @@ check_first_frame (const char *format, const double factors[3], ClsStorage stora
   g_auto (Pair) pair = pair_new (format, storage);
   float gains[CLS_MAX_CAMERAS][3];
 
-  film (&pair, factors, 3);
+  film (&pair, factors, test_small () ? 0 : 3);
   test_blend_run (pair.blend, pair.in, 2);
   g_test_message ("%s: %.2f%% left", format, 100 * gap (&pair));
   g_assert_cmpfloat (gap (&pair), <, 0.015);
@@ -172,6 +172,8 @@ test_strangers_and_highlights_are_ignored (void)
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
   float gains[CLS_MAX_CAMERAS][3];
 
+  if (test_small ())
+    return;
   film (&pair, cast, 0);
   for (guint c = 0; c < 3; c++) {
     FOR_SAMPLES (pair.in[0], c, x, y) {
