@@ -207,8 +207,9 @@ find_share (Side side, float fade, int r, vcode a, vcode b, float chroma_shift)
 #define ALPHA_B(i) lane (b, (i) / 4 * 4 + ALPHA_LANE)
   const vcode alpha_a = (vcode) LANES (ALPHA_A), alpha_b = (vcode) LANES (ALPHA_B);
 
-  sees_a &= ~(share.both & (alpha_a + LEAST (alpha_a, (vcode) 8) - alpha_b) >> 15);
-  sees_b &= ~(share.both & (alpha_b + LEAST (alpha_b, (vcode) 8) - alpha_a) >> 15);
+  /* No mask is negated, which Oclgrind gets wrong. */
+  sees_a -= share.both & (alpha_a + (alpha_a >> 5) - alpha_b) >> 15;
+  sees_b -= share.both & (alpha_b + (alpha_b >> 5) - alpha_a) >> 15;
   share.both = sees_a & sees_b & -alpha_a >> 15;
 #endif
   share.by_seam = LEAST (above, (vfloat) 1);
