@@ -247,6 +247,6 @@ cascade (STEPS, int n_steps)
     steps = 0;
   for (int i = 0; i < n_steps; i++) {
     take_step (jobs, levels, nearness, stamps, steps + i, true, true);
-    barrier (CLK_GLOBAL_MEM_FENCE);
+    GROUP_BARRIER (CLK_GLOBAL_MEM_FENCE);
   }
 }

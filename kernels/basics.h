@@ -8,6 +8,14 @@
 #define LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 
+/* For kernels whose work-group on a CPU is one work-item. A barrier makes them slow to compile
+ * there. */
+#if CPU
+#define GROUP_BARRIER(fences)
+#else
+#define GROUP_BARRIER(fences) barrier (fences)
+#endif
+
 /* Everything is inlined, so it does not matter how wide vectors would be passed. */
 #ifdef __x86_64__
 #pragma clang diagnostic ignored "-Wpsabi"

@@ -1,5 +1,6 @@
 /* Turns the probes' colours into gains, in one work-group. Everything is a logarithm, so a gain is
  * a sum. RED_LANE, GREEN_LANE and BLUE_LANE say where an RGB format keeps its colours. */
+#include "basics.h"
 #include "blend_types.h"
 #include "plane.h"
 
@@ -70,7 +71,7 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
     if (i < 3)
       work->count[i] = 0;
   }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   for (int i = me; i < count; i += all)
     for (int c = 0; c < 3; c++) {
@@ -80,11 +81,11 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
         atomic_inc (
             &work->bins[c][clamp ((int) ((a - b + SPAN) * (1 / BIN_WIDTH) + 0.5f), 0, BINS - 1)]);
     }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   for (int i = me; i < 3 * BINS; i += all)
     find_quartiles (work, i / BINS, i % BINS);
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   for (int i = me; i < count; i += all)
     for (int c = 0; c < 3; c++) {
@@ -104,7 +105,7 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
     atomic_add (&work->sums[c][1], (int) (errors[c] * FIXED));
     atomic_or (&work->sums[c][2], unequal);
   }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   for (int c = me; c < 3; c += all) {
     const bool known = work->count[c] >= LEAST_PROBES && work->sums[c][0] > 0;
@@ -117,7 +118,7 @@ measure_overlap (__local Work *work, __global const float4 *values, int count)
     work->ratio[c] = copysign (clamp (2 * (fabs (ratio) - doubt), 0.0f, fabs (ratio)), ratio);
     work->weight[c] = known ? work->count[c] / 256 + 0.25f : 0;
   }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 }
 
 /* Adds what one overlap says to the equations for the change of channel @c's gains. */
@@ -161,7 +162,7 @@ solve (__local Work *work, int n)
         to[CAMERAS] -= factor * from[CAMERAS];
       }
     }
-    barrier (CLK_LOCAL_MEM_FENCE);
+    GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
   }
 }
 
@@ -245,7 +246,7 @@ find_gains (__global const ClsOverlap *restrict overlaps, int n_overlaps,
     if (fresh)
       logs[i] = priors[i];
   }
-  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   for (int o = 0; o < n_overlaps; o++) {
     const ClsOverlap overlap = overlaps[o];
@@ -254,13 +255,13 @@ find_gains (__global const ClsOverlap *restrict overlaps, int n_overlaps,
     measure_overlap (&work, values + 2 * overlap.first, shown ? overlap.count : 0);
     for (int c = me; c < 3; c += all)
       add_overlap (&work, logs, overlap.cameras[0], overlap.cameras[1], c);
-    barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    GROUP_BARRIER (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
 
   solve (&work, n);
   for (int c = me; c < 3; c += all)
     follow (&work, logs, n, c, fresh);
-  barrier (CLK_GLOBAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_GLOBAL_MEM_FENCE);
   for (int i = me; i < n; i += all)
     store_gain (gains + i, logs + 3 * i, colours);
 }

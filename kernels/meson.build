@@ -32,6 +32,7 @@ kernel_files = files(
   'runs.h',
   'sample.h',
   'seam_cost.cl',
+  'seam_line.h',
   'seam_path.cl',
   'seam_types.h',
   'side.h',

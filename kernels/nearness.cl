@@ -3,7 +3,7 @@
  *
  * A tile counts if the pictures meet in it, or if its side is not that of the last frame, as its
  * mask has then to be made anew. @sides has a map for the even frames and one for the odd. */
-#include "side.h"
+#include "seam_line.h"
 
 INLINE void
 stamp (__global uint *corner, ClsNearness near, int from, int to, int rows)

@@ -188,7 +188,7 @@ seam_cost (PICTURES, __global const ClsSeamRow *restrict rows, int reach, int ce
     CELLS_AT (__local, Floats, differences + MARGIN + first) = difference;
     CELLS_AT (__local, Floats, covers + first) = MOST (cover, (Floats) 0);
   }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   for (int first = me * CELLS; first < stride; first += all * CELLS) {
     const Ints k = first - reach + CELL_NUMBERS;

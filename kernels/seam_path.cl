@@ -85,7 +85,7 @@ sweep (__local int (*totals)[2][TOTALS], __local uchar *cells, __local const uch
             prices);
       }
     }
-    barrier (CLK_LOCAL_MEM_FENCE);
+    GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
   }
 }
 
@@ -163,7 +163,7 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
       totals[j / 2][j % 2][i] = i >= STEP && i < STEP + stride ? 0 : UNREACHED;
   if (me == 0)
     sums[0] = sums[1] = sums[2] = 0;
-  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
   /* With the size as a constant, a row needs no loop. */
   if (all == CLS_SEAM_GROUP)
@@ -185,10 +185,10 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
     CELLS_AT (__local, Ints, whole + k) =
         REACHED (upper) && REACHED (lower) ? upper + lower : (Ints) INT_MAX;
   }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
   if (me == 0)
     walk_back (whole, cells, stride, n_rows, taken);
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   int sum = 0, flickers = 0, deviations = 0;
 
@@ -201,7 +201,7 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
   }
   atomic_add (&sums[0], sum);
   atomic_add (&sums[1], flickers);
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   const int mean = sums[0] / strand.count;
 
@@ -211,7 +211,7 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
     deviations += APART (root * root, mean);
   }
   atomic_add (&sums[2], deviations);
-  barrier (CLK_LOCAL_MEM_FENCE);
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
 
   for (int t = me; t < strand.count; t += all)
     norms[t] = follow (norm, age, mean, sums[2] / strand.count, sums[1] / strand.count);

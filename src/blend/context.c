@@ -19,7 +19,7 @@ static const struct {
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 16, 8, TRUE, FALSE},
     [CLS_PROGRAM_VIEW] = {"view.cl", 16, 8, TRUE, TRUE},
     [CLS_PROGRAM_WARP] = {"warp.cl", 16, 4, TRUE, FALSE},
-    [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 16, 8, TRUE, TRUE},
+    [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 16, 8, FALSE, TRUE},
 };
 
 guint
@@ -108,9 +108,10 @@ cls_context_kernel (const ClsContext *context, ClsProgram program, const char *n
     g_string_append_printf (all, " -DODD=%d",
         cls_context_has_chroma (context) && (context->odd || program == CLS_PROGRAM_STRETCH));
   }
+  /* A CPU skips gains of 1 at no cost, and is spared a program without them. */
   if (programs[program].of_join)
-    g_string_append_printf (
-        all, " -DRIG=%d -DGAINS=%d", context->rig, !context->rig && context->params.exposure);
+    g_string_append_printf (all, " -DRIG=%d -DGAINS=%d", context->rig,
+        !context->rig && (context->params.exposure || context->device->is_cpu));
 
   return cls_kernel_new (context->device,
       &(ClsProgramParams){.file = programs[program].file,

@@ -13,7 +13,8 @@ cls_warp_new (const ClsContext *context, const ClsCoverage *coverage, GError **e
 {
   ClsWarp *self = g_new0 (ClsWarp, 1);
   g_autofree char *options = g_strdup_printf ("-DGAINS=%d -DSHRINKS=%d -DVIGNETTE=%d",
-      context->params.exposure, coverage->shrinks, coverage->has_vignette);
+      context->params.exposure || context->device->is_cpu, coverage->shrinks,
+      coverage->has_vignette);
 
   self->context = context;
   self->coverage = coverage;
