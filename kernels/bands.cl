@@ -2,11 +2,14 @@
  *
  * Going down, the weighted difference, the mask and the weight are reduced. Going up, each level
  * gets the correction for either picture. Their difference is A - B continued into what only one
- * picture sees, so a band is the weighted difference less the weight times that continuation. */
+ * picture sees, so a band is the level's own mean difference less that continuation. */
 #include "level.h"
 #include "nearness.h"
 
 #define RECIPROCAL(v) (CPU ? 1 / (v) : native_recip (v))
+/* Below this weight a level fades out, and the coarser ones continue the difference. It is small,
+ * so that the tip of an overlap goes by its own difference and not by that of the wide part. */
+#define SURE_WEIGHT (1.0f / 32)
 #define TEAM LEAST (CLS_TEAM, (int) get_local_size (0))
 
 /* A team's job is at most 8 runs by 4 pairs of rows. */
@@ -159,10 +162,8 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Ga
     FOR_UNROLLED (r, 0, 2) {
       const vfloat difference = planes[r][CLS_PLANE_DIFFERENCE],
                    weight = planes[r][CLS_PLANE_WEIGHT], mask = planes[r][CLS_PLANE_MASK];
-      vfloat band = difference - weight * (for_b.row[r] - for_a.row[r]);
-
-      if (top)
-        band *= RECIPROCAL (weight + 1e-30f);
+      const vfloat band = (difference - weight * (for_b.row[r] - for_a.row[r])) *
+                          RECIPROCAL (MOST (weight, (vfloat) (top ? 1e-30f : SURE_WEIGHT)));
 
       if (y + r < fine.height) {
         put (ROW (levels, fine, CLS_PLANE_FOR_A, y + r), x, for_a.row[r] + (mask - 1) * band,
