@@ -260,6 +260,8 @@ cls_pair_plan_new (ClsContext *context, const ClsPair *wanted, GError **error)
 
   self->base = (ClsPlan){show, run, free_plan};
   self->context = context;
+  /* A fade that ran past the window would leave a step at each of its edges. */
+  context->params.feather = MIN (context->params.feather, (guint) pair.overlap);
   self->window = (ClsRect){pair.merge_x, 0, pair.merge_x + pair.overlap, pair.height};
   for (gint i = 0; i < 2; i++) {
     const ClsPairInput *input = &pair.inputs[i];

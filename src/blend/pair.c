@@ -88,6 +88,7 @@ cls_pair_resolve (ClsPair *pair, GError **error)
     pair->merge_x = left->merge_x - left->valid_x;
 
   gint right_part = right->valid_x + right->valid_width - right->merge_x - pair->overlap;
+  gint unscaled = pair->merge_x + pair->overlap + right_part;
   gint bottom = MAX (left->ypos + left->height, right->ypos + right->height);
 
   if (bottom <= 0)
@@ -106,5 +107,10 @@ cls_pair_resolve (ClsPair *pair, GError **error)
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "the output would be %dx%d, past the limit of %d px a side: use smaller inputs or offsets",
         pair->width, pair->height, CLS_MAX_SIDE);
+  if (pair->merge_width != pair->overlap && unscaled > CLS_MAX_SIDE)
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "before merge-width %d is applied the row is %d px wide, past the limit of %d: use smaller "
+        "inputs or offsets",
+        pair->merge_width, unscaled, CLS_MAX_SIDE);
   return TRUE;
 }

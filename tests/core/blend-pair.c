@@ -3,6 +3,7 @@
 #include "blend-support.h"
 
 #include <math.h>
+#include <string.h>
 
 #define RANDOM(low, high) g_test_rand_int_range (low, (high) + 1)
 
@@ -301,6 +302,35 @@ test_no_step_at_the_edges_of_the_window (void)
 }
 
 static void
+test_a_feather_ends_with_the_window (void)
+{
+  const ClsVideo video = test_video ("NV12", 60, 4);
+  g_autoptr (TestPicture) left = test_picture_new_flat (&video, 100, 100),
+                          right = test_picture_new_flat (&video, 140, 140);
+  TestPicture *in[] = {left, right, NULL};
+  g_autoptr (TestBlend) blend = test_blend_new_pair (
+      test_pair (left, right, 40), in, (ClsBlendParams){.feather = 1000}, CLS_STORAGE_BUFFER);
+  const TestPicture *out = test_blend_run (blend, in, 2);
+
+  FOR_SAMPLES (out, 0, x, y)
+    g_assert_cmpfloat_with_epsilon (
+        test_picture_get (out, 0, x, y), CLAMP (x + 80.5, 100, 140), 0.6);
+}
+
+static void
+test_a_row_too_wide_to_stretch_is_refused (void)
+{
+  ClsPair pair = {.inputs = {{20000, 2, .merge_x = -1}, {20000, 2, .merge_x = -1}},
+      .overlap = 7000,
+      .merge_x = -1,
+      .merge_width = 100};
+  g_autoptr (GError) error = NULL;
+
+  g_assert_false (cls_pair_resolve (&pair, &error));
+  g_assert_nonnull (strstr (error->message, "merge-width 100 is applied the row is 33000 px wide"));
+}
+
+static void
 test_a_ten_bit_step_blends_without_banding (void)
 {
   const ClsVideo video = test_video ("P010_10LE", 400, 4);
@@ -502,6 +532,9 @@ main (int argc, char **argv)
       "/pair/no-step-at-the-edges-of-the-window", test_no_step_at_the_edges_of_the_window);
   g_test_add_func (
       "/pair/a-ten-bit-step-blends-without-banding", test_a_ten_bit_step_blends_without_banding);
+  g_test_add_func ("/pair/a-feather-ends-with-the-window", test_a_feather_ends_with_the_window);
+  g_test_add_func (
+      "/pair/a-row-too-wide-to-stretch-is-refused", test_a_row_too_wide_to_stretch_is_refused);
   test_add_storages ("/pair/each-pixel-comes-from-its-place", test_each_pixel_comes_from_its_place);
   test_add_storages (
       "/pair/a-window-of-another-width-is-resampled", test_a_window_of_another_width_is_resampled);
