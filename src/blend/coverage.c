@@ -11,6 +11,8 @@
 #define LATTICE (2 * PATCH_TILES + 1)
 #define TOLERANCE 0.06F /* canvas pixels by which a tile's polynomial may miss */
 #define MOST_TAPS 16
+/* On a canvas no wider than this, a whole camera can lie between two points of a patch. */
+#define NARROW_CANVAS 256
 
 typedef struct {
   ClsCoverage *self;
@@ -41,7 +43,7 @@ typedef enum { UNSEEN, PARTLY_SEEN, SEEN } Sight;
 
 /* How much a camera sees of the square around @points, which are @spacing canvas pixels apart. */
 static Sight
-judge (const Nine *points, float spacing)
+judge (const Builder *builder, const Nine *points, float spacing)
 {
   float least = INFINITY, most = -INFINITY, stride = spacing;
   gboolean lost = FALSE;
@@ -59,7 +61,10 @@ judge (const Nine *points, float spacing)
       stride = down > stride ? down : stride;
     }
   }
-  return most < -stride ? UNSEEN : !lost && least > stride ? SEEN : PARTLY_SEEN;
+  /* Towards a horizon the points spread without bound, so nothing is known of what lies between. */
+  if ((lost && isfinite (most)) || builder->context->video.width <= NARROW_CANVAS)
+    return PARTLY_SEEN;
+  return most < -stride ? UNSEEN : least > stride ? SEEN : PARTLY_SEEN;
 }
 
 /* The polynomial through the corners that bends as the sides do. Returns by how much it misses. */
@@ -266,7 +271,7 @@ add_tile (const Builder *builder, gint column, gint row)
     for (guint i = 0; i < 3; i++)
       points.at[j][i] = builder->lattice[j][column % PATCH_TILES * 2 + i];
 
-  const Sight sight = judge (&points, HALF_TILE);
+  const Sight sight = judge (builder, &points, HALF_TILE);
 
   if (sight == UNSEEN)
     return;
@@ -309,7 +314,7 @@ add_band (Builder *builder, gint top)
 
     for (guint j = 0; j < 3; j++)
       memcpy (points.at[j], coarse + j * stride + 2 * p, sizeof points.at[j]);
-    near[p] = judge (&points, PATCH / 2.0F) != UNSEEN;
+    near[p] = judge (builder, &points, PATCH / 2.0F) != UNSEEN;
   }
 
   for (gint row = top; row < MIN (top + PATCH_TILES, rows); row++) {

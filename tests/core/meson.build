@@ -3,6 +3,7 @@
 kernel_tests = {
   'blend-exposure': files('blend-exposure.c', 'blend-support.c'),
   'blend-pair': files('blend-pair.c', 'blend-reference.c', 'blend-support.c'),
+  'blend-random': files('blend-random.c', 'blend-support.c'),
   'blend-rig': files('blend-rig.c', 'blend-support.c'),
   'blend-seam': files('blend-seam.c', 'blend-support.c', 'seam-path.c', 'seam-scene.c'),
   'blend-parallax': files('blend-parallax.c', 'blend-support.c'),
