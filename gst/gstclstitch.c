@@ -238,8 +238,14 @@ plan (const GstClsSetup *setup, gpointer previous, GError **error)
 
   if (layout == NULL)
     return NULL;
-  *setup->warning = g_strdup (cls_layout_warning (layout));
-  return gst_cls_blend_base_plan (setup, NULL, layout, previous, error);
+
+  ClsBlender *blender = gst_cls_blend_base_plan (setup, NULL, layout, previous, error);
+
+  *setup->warning = g_strdup (blender != NULL && cls_blender_is_blank (blender)
+                                  ? "no camera sees any of the canvas, so the output is empty: "
+                                    "check yaw and pitch, and each pad's homography and region"
+                                  : cls_layout_warning (layout));
+  return blender;
 }
 
 static void

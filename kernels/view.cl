@@ -76,8 +76,12 @@ view (__global const ClsJob *restrict jobs, SRC_FRAME (in), ClsRect seen_a, ClsR
       if (x + pixel < join.window.x0 || x + pixel >= join.window.x1 || y + r >= join.window.y1 ||
           !(sees_a | sees_b) || (CH == 4 && c == ALPHA_LANE))
         continue;
+      /* A rig's window is wider than its overlaps, and would hide the masks of the earlier joins.
+       */
+      if (!(sees_a & sees_b) && (view == VIEW_SEAM || (RIG && view == VIEW_MASK)))
+        continue;
       if (view == VIEW_SEAM) {
-        if (!(sees_a & sees_b) || fabs (distance) > line_width / 2)
+        if (fabs (distance) > line_width / 2)
           continue;
       } else {
         const float grey = shade (first, levels, step, view, number, x + pixel - join.window.x0,

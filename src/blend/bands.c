@@ -90,17 +90,14 @@ plan (ClsBands *self, const ClsBandsParams *params, GError **error)
 
   cls_cascade_init (&cascade, self->context, params, group_size (self, CLS_PASS_STRIPS));
   memcpy (self->steps, cascade.steps, sizeof self->steps);
-
-  const guint64 first = cascade.first_samples * sizeof (cl_short),
-                levels = cascade.level_samples * sizeof (cl_float);
+  self->first_bytes = cascade.first_samples * sizeof (cl_short);
+  self->level_bytes = cascade.level_samples * sizeof (cl_float);
 
   if (MAX (cascade.first_samples, cascade.level_samples) > G_MAXINT)
     return cls_fail (error, CLS_ERROR_MEMORY,
         "%s needs more samples than a kernel can count: use a smaller output or overlap", what);
-  return cls_device_check_memory (device, first + levels, what, error) &&
-         cls_device_check_allocation (device, MAX (first, levels), what, error) &&
-         (self->first = cls_device_alloc (device, first, NULL, error)) &&
-         (self->levels = cls_device_alloc (device, levels, NULL, error)) &&
+  return cls_device_check_allocation (
+             device, MAX (self->first_bytes, self->level_bytes), what, error) &&
          (self->priming = upload (self, cascade.priming, error)) &&
          (self->running = upload (self, cascade.running, error));
 }
@@ -120,6 +117,15 @@ cls_bands_new (const ClsContext *context, const ClsBandsParams *params, GError *
   if (!ok || !plan (self, params, error))
     g_clear_pointer (&self, cls_bands_free);
   return self;
+}
+
+gboolean
+cls_bands_allocate (ClsBands *self, GError **error)
+{
+  ClsDevice *device = self->context->device;
+
+  return (self->first = cls_device_alloc (device, self->first_bytes, NULL, error)) &&
+         (self->levels = cls_device_alloc (device, self->level_bytes, NULL, error));
 }
 
 void

@@ -22,6 +22,7 @@ typedef enum { CLS_PASS_FIRST, CLS_PASS_DOWN, CLS_PASS_UP, CLS_PASS_STRIPS, CLS_
 typedef struct {
   const ClsContext *context;
   guint n_steps;
+  guint64 first_bytes, level_bytes;
   cl_mem first, levels;          /* level 0, and all the others */
   ClsStep steps[CLS_MAX_LEVELS]; /* from each level to the next, if there is one */
   GArray *priming, *running;     /* launches */
@@ -36,6 +37,8 @@ gint cls_bands_reach (guint levels);
 guint cls_bands_fitting (gint distance);
 
 ClsBands *cls_bands_new (const ClsContext *context, const ClsBandsParams *params, GError **error);
+/* Makes the levels, which cls_bands_new() only measures. */
+gboolean cls_bands_allocate (ClsBands *self, GError **error);
 void cls_bands_free (ClsBands *self);
 
 /* Reduces all of level 0. Once only. */

@@ -183,6 +183,12 @@ cls_blender_run (
          cls_converter_run (self->output.converter, self->output.frame, output, error);
 }
 
+gboolean
+cls_blender_is_blank (const ClsBlender *self)
+{
+  return self->plan->is_blank;
+}
+
 void
 cls_blender_reset (ClsBlender *self)
 {

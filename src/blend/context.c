@@ -120,6 +120,18 @@ cls_context_kernel (const ClsContext *context, ClsProgram program, const char *n
       name, error);
 }
 
+gboolean
+cls_context_check_memory (const ClsContext *context, guint frames, guint64 bytes, GError **error)
+{
+  const ClsVideo *video = &context->video;
+  g_autofree char *what =
+      g_strdup_printf ("blending a canvas of %ux%u", video->width, video->height);
+
+  for (guint plane = 0; plane < video->format->n_planes; plane++)
+    bytes += (guint64) frames * cls_video_row_bytes (video, plane) * cls_video_rows (video, plane);
+  return cls_device_check_memory (context->device, bytes, what, error);
+}
+
 cl_mem
 cls_context_upload (const ClsContext *context, GArray *array, GError **error)
 {

@@ -49,6 +49,10 @@ cl_float2 cls_context_siting (const ClsContext *context);
 /* The codes of a colour, in the order in which the kernels hold them. */
 cl_float4 cls_context_codes (const ClsContext *context, double red, double green, double blue);
 
+/* Refuses a plan that has no room for so many frames of the canvas and @bytes more. */
+gboolean cls_context_check_memory (
+    const ClsContext *context, guint frames, guint64 bytes, GError **error);
+
 /* A copy of the elements on the device; an empty array gives a buffer too. */
 cl_mem cls_context_upload (const ClsContext *context, GArray *array, GError **error);
 void cls_mem_release (cl_mem mem);

@@ -194,6 +194,18 @@ cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **err
   return self;
 }
 
+guint64
+cls_join_bytes (const ClsJoin *self)
+{
+  return self->bands ? self->bands->first_bytes + self->bands->level_bytes : 0;
+}
+
+gboolean
+cls_join_allocate (ClsJoin *self, GError **error)
+{
+  return !self->bands || cls_bands_allocate (self->bands, error);
+}
+
 void
 cls_join_free (ClsJoin *self)
 {

@@ -32,6 +32,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClsJoinShape, cls_join_shape_clear)
 typedef struct ClsJoin ClsJoin;
 
 ClsJoin *cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **error);
+/* A new join has no memory for its pyramid yet, so that a plan can first add up what all need. */
+guint64 cls_join_bytes (const ClsJoin *self);
+gboolean cls_join_allocate (ClsJoin *self, GError **error);
 void cls_join_free (ClsJoin *self);
 
 /* The pictures' places must be the same in every call. In buffer storage, A may be @output. */

@@ -160,7 +160,9 @@ show (ClsPlan *plan, guint32 present, GError **error)
 
   g_clear_pointer (&self->join, cls_join_free);
   self->join = cls_join_new (self->context, &shape, error);
-  return self->join != NULL;
+  return self->join &&
+         cls_context_check_memory (self->context, 1, cls_join_bytes (self->join), error) &&
+         cls_join_allocate (self->join, error);
 }
 
 static gboolean
@@ -258,7 +260,7 @@ cls_pair_plan_new (ClsContext *context, const ClsPair *wanted, GError **error)
   PairPlan *self = g_new0 (PairPlan, 1);
   g_auto (ClsProbes) probes = {0};
 
-  self->base = (ClsPlan){show, run, free_plan};
+  self->base = (ClsPlan){.show = show, .run = run, .free = free_plan};
   self->context = context;
   /* A fade that ran past the window would leave a step at each of its edges. */
   context->params.feather = MIN (context->params.feather, (guint) pair.overlap);

@@ -7,6 +7,7 @@
 
 /* Interpolation needs two chroma samples each way. */
 #define LEAST_SIDE 4
+#define CANVASES 2 /* the output, and picture B */
 
 typedef struct {
   guint32 cameras;
@@ -141,6 +142,25 @@ plan_group (RigPlan *self, guint g, ClsTiles *needed, ClsTiles *again, GError **
   return TRUE;
 }
 
+/* The pyramids get their memory only once it is known that all of them fit. */
+static gboolean
+plan_groups (RigPlan *self, ClsTiles *needed, ClsTiles *again, GError **error)
+{
+  guint64 bytes = 0;
+
+  for (guint g = self->n_groups; g-- > 0;) {
+    if (!plan_group (self, g, needed, again, error))
+      return FALSE;
+    bytes += g > 0 ? cls_join_bytes (self->groups[g].join) : 0;
+    if (!cls_context_check_memory (self->context, CANVASES, bytes, error))
+      return FALSE;
+  }
+  for (guint g = 1; g < self->n_groups; g++)
+    if (!cls_join_allocate (self->groups[g].join, error))
+      return FALSE;
+  return TRUE;
+}
+
 /* With no camera to warp, a join of nothing makes the canvas black. */
 static gboolean
 plan_darkness (RigPlan *self, ClsTiles *canvas, GError **error)
@@ -177,10 +197,7 @@ show (ClsPlan *plan, guint32 present, GError **error)
 
   /* What is still needed when the first group is planned is seen by no camera. */
   cls_tiles_mark (needed, (ClsRect){0, 0, needed->width, needed->height}, 1 + CLS_WARP_BLACK);
-  for (guint g = self->n_groups; g-- > 0;)
-    if (!plan_group (self, g, needed, again, error))
-      return FALSE;
-  return TRUE;
+  return plan_groups (self, needed, again, error);
 }
 
 static gboolean
@@ -281,6 +298,15 @@ find_neighbours (RigPlan *self)
 }
 
 static gboolean
+all_miss_the_canvas (const RigPlan *self)
+{
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
+    if (!self->coverages[camera] || self->coverages[camera]->tiles->len > 0)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
 plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
 {
   const ClsContext *context = self->context;
@@ -295,12 +321,14 @@ plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
           self->canvas->inputs[camera], input->width, input->height, LEAST_SIDE);
     self->inputs[camera] = *input;
   }
-  if (!(self->aside = cls_frame_new (context->device, &context->video, context->storage, error)) ||
+  if (!cls_context_check_memory (context, CANVASES, 0, error) ||
+      !(self->aside = cls_frame_new (context->device, &context->video, context->storage, error)) ||
       (context->storage == CLS_STORAGE_IMAGE && !(self->spare = cls_frame_new (context->device,
                                                       &context->video, context->storage, error))) ||
       !cover_cameras (self, error))
     return FALSE;
 
+  self->base.is_blank = all_miss_the_canvas (self);
   find_neighbours (self);
   for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
     if (self->coverages[camera] &&
@@ -319,7 +347,7 @@ cls_rig_plan_new (
 {
   RigPlan *self = g_new0 (RigPlan, 1);
 
-  self->base = (ClsPlan){show, run, free_plan};
+  self->base = (ClsPlan){.show = show, .run = run, .free = free_plan};
   self->context = context;
   self->layout = cls_layout_ref (layout);
   self->canvas = cls_layout_canvas (layout);

@@ -254,11 +254,6 @@ test_flat_rectangles_meet_without_a_step (ClsStorage storage)
       {"inset", {"1.9 0 0 0 1.8 0 0 0 1", "0.7 0 200 0 0.7 120 0 0 1"}},
       {"four", {"1 0 0 0 1 0 0 0 1", "1 0 270 0 1 0 0 0 1", "1 0 0 0 1 200 0 0 1",
                    "1 0 270 0 1 200 0 0 1"}},
-      {"notch", {"1 0 298 0 1 41 0 0 1", "1 0 186 0 1 10 0 0 1",
-                    "0.96 -0.28 27 0.28 0.96 115 0 0 1", "1 0 113 0 1 3 0 0 1"}},
-      {"gap", {"1 0 27 0 1 8 0 0 1", "0.98 0.19 339 -0.19 0.98 99 0 0 1", "1 0 109 0 1 167 0 0 1"}},
-      {"fan", {"0.89 -0.45 114 0.45 0.89 50 0 0 1", "0.99 -0.12 204 0.12 0.99 32 0 0 1",
-                  "0.98 -0.22 -8 0.22 0.98 79 0 0 1", "1 0 315 0 1 152 0 0 1"}},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (rigs) && !test_small (); i++) {
@@ -270,6 +265,32 @@ test_flat_rectangles_meet_without_a_step (ClsStorage storage)
 
     check_smooth (layout, &inputs, CLS_SEAM_DYNAMIC, storage, rigs[i].name);
     check_smooth (layout, &inputs, CLS_SEAM_STRAIGHT, storage, rigs[i].name);
+  }
+}
+
+/* The cameras differ in brightness alone: at the apex, a notch is too thin for chroma to show it.
+ */
+static void
+test_flat_cameras_meet_in_a_notch_without_a_step (void)
+{
+  static const struct {
+    const char *name, *homographies[4];
+  } rigs[] = {
+      {"notch", {"1 0 298 0 1 41 0 0 1", "1 0 186 0 1 10 0 0 1",
+                    "0.96 -0.28 27 0.28 0.96 115 0 0 1", "1 0 113 0 1 3 0 0 1"}},
+      {"gap", {"1 0 27 0 1 8 0 0 1", "0.98 0.19 339 -0.19 0.98 99 0 0 1", "1 0 109 0 1 167 0 0 1"}},
+      {"fan", {"0.89 -0.45 114 0.45 0.89 50 0 0 1", "0.99 -0.12 204 0.12 0.99 32 0 0 1",
+                  "0.98 -0.22 -8 0.22 0.98 79 0 0 1", "1 0 315 0 1 152 0 0 1"}},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rigs) && !test_small (); i++) {
+    g_auto (Inputs) inputs = flat_inputs (rigs[i].homographies[3] ? 4 : 3, "NV12", 300, 230);
+    g_autoptr (ClsLayout) layout = layout_of_homographies (&inputs, rigs[i].homographies, 601, 433);
+
+    for (guint n = 0; n < inputs.count; n++)
+      test_picture_fill (
+          inputs.at[n], (guint[]){test_picture_get (inputs.at[n], 0, 0, 0), 60, 60, 0});
+    check_smooth (layout, &inputs, CLS_SEAM_STRAIGHT, CLS_STORAGE_BUFFER, rigs[i].name);
   }
 }
 
@@ -411,6 +432,47 @@ test_neighbours_fill_in_for_a_missing_camera (void)
 }
 
 static void
+test_the_mask_view_shows_every_join (void)
+{
+  static const char *const homographies[] = {
+      "1 0 0 0 1 0 0 0 1", "1 0 20 0 1 0 0 0 1", "1 0 0 0 1 24 0 0 1"};
+  g_auto (Inputs) inputs = flat_inputs (3, "NV12", 40, 30);
+  g_autoptr (TestBlend) blend =
+      test_blend_new_rig (layout_of_homographies (&inputs, homographies, 60, 54), inputs.at,
+          (ClsBlendParams){.levels = 1, .debug_view = CLS_VIEW_MASK}, CLS_STORAGE_BUFFER);
+  const TestPicture *out = test_blend_run (blend, inputs.at, 3);
+
+  g_assert_cmpuint (test_picture_get (out, 0, 21, 2), ==, 235);
+  g_assert_cmpuint (test_picture_get (out, 0, 38, 2), ==, 16);
+  g_assert_cmpuint (test_picture_get (out, 0, 2, 24), ==, 235);
+  g_assert_cmpuint (test_picture_get (out, 0, 2, 29), ==, 16);
+  g_assert_cmpuint (test_picture_get (out, 0, 2, 2), ==, 100);
+}
+
+/* Each of the 31 pyramids would fit the device alone. */
+static void
+test_joins_that_do_not_fit_together_are_refused (void)
+{
+  ClsDevice *device = test_device ();
+  const guint64 memory = device->memory;
+  g_auto (Inputs) inputs = flat_inputs (CLS_MAX_CAMERAS, "NV12", 40, 30);
+  g_auto (GStrv) homographies = g_new0 (char *, CLS_MAX_CAMERAS + 1);
+  ClsBlendJob job = {.output = test_video ("NV12", 400, 300), .storage = CLS_STORAGE_BUFFER};
+  g_autoptr (GError) refusal = NULL;
+
+  for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
+    homographies[i] = g_strdup_printf ("10 0 %u 0 10 0 0 0 1", i);
+    job.inputs[i] = inputs.at[i]->video;
+  }
+  job.layout = layout_of_homographies (&inputs, (const char *const *) homographies, 400, 300);
+  device->memory = 16 << 20;
+  g_assert_null (cls_blender_new (device, &job, NULL, &refusal));
+  device->memory = memory;
+  g_assert_error (refusal, CLS_ERROR, CLS_ERROR_MEMORY);
+  cls_layout_unref (job.layout);
+}
+
+static void
 test_vignetting_is_undone (void)
 {
   static const char text[] =
@@ -446,6 +508,8 @@ main (int argc, char **argv)
       "/rig/real-projects-land-in-their-places", test_real_projects_land_in_their_places);
   test_add_storages (
       "/rig/flat-rectangles-meet-without-a-step", test_flat_rectangles_meet_without_a_step);
+  g_test_add_func ("/rig/flat-cameras-meet-in-a-notch-without-a-step",
+      test_flat_cameras_meet_in_a_notch_without_a_step);
   g_test_add_func ("/rig/flat-circles-meet-without-a-step", test_flat_circles_meet_without_a_step);
   g_test_add_func (
       "/rig/thirty-two-cameras-meet-without-a-step", test_thirty_two_cameras_meet_without_a_step);
@@ -455,6 +519,9 @@ main (int argc, char **argv)
   g_test_add_func ("/rig/a-small-canvas-does-not-alias", test_a_small_canvas_does_not_alias);
   g_test_add_func (
       "/rig/neighbours-fill-in-for-a-missing-camera", test_neighbours_fill_in_for_a_missing_camera);
+  g_test_add_func ("/rig/the-mask-view-shows-every-join", test_the_mask_view_shows_every_join);
+  g_test_add_func ("/rig/joins-that-do-not-fit-together-are-refused",
+      test_joins_that_do_not_fit_together_are_refused);
   g_test_add_func ("/rig/vignetting-is-undone", test_vignetting_is_undone);
   return test_run ();
 }

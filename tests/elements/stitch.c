@@ -54,7 +54,6 @@ GST_START_TEST (the_canvas_is_the_rigs_unless_properties_or_downstream_say_other
       {"! video/x-raw,width=[1,45]", 45, 16, 60, 65},
       {"yaw=30 fov=20", 90, 32, 65, 65},
       {"yaw=-40", 90, 32, BLACK, 65},
-      {"pitch=60", 90, 32, BLACK, BLACK},
       {"roll=180", 90, 32, 65, 60},
       {"fov=120", 90, 32, BLACK, BLACK},
       {"sink_1::region=\"0 0 70 32\"", 90, 32, 60, BLACK},
@@ -192,6 +191,18 @@ GST_START_TEST (a_stream_of_another_shape_than_the_rigs_gets_one_warning)
 }
 GST_END_TEST
 
+GST_START_TEST (a_view_in_which_no_camera_lies_gets_a_warning)
+{
+  g_autoptr (TestPicture) picture = scene_flat (64, 48, 100);
+  g_autoptr (TestPipeline) pipeline =
+      test_pipeline_new_joining (2, CUT " pitch=60 rig=%s", scene_rig ("two.pto", 2));
+  g_autoptr (TestPicture) output = scene_step (pipeline, picture, picture, 0);
+
+  fail_unless (scene_left (output) == BLACK && scene_right (output) == BLACK);
+  test_pipeline_expect_warning (pipeline, "no camera sees");
+}
+GST_END_TEST
+
 GST_START_TEST (a_rig_is_swapped_between_two_frames_and_a_bad_one_is_not)
 {
   const char *path = scene_rig ("edited.pto", 2);
@@ -236,6 +247,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_rig_that_cannot_be_used_ends_in_one_error);
   tcase_add_test (tests, a_camera_of_the_rig_that_is_never_linked_is_an_error);
   tcase_add_test (tests, a_stream_of_another_shape_than_the_rigs_gets_one_warning);
+  tcase_add_test (tests, a_view_in_which_no_camera_lies_gets_a_warning);
   tcase_add_test (tests, a_rig_is_swapped_between_two_frames_and_a_bad_one_is_not);
 }
 
