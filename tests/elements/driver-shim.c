@@ -12,7 +12,7 @@ static GArray *recorded;
 static guint path_depth;
 static ShimSite target;
 static gboolean reached, stays;
-static gint handles;
+static gint handles, builds;
 static guint64 memory_limit;
 
 void
@@ -47,6 +47,12 @@ gint
 shim_handles (void)
 {
   return g_atomic_int_get (&handles);
+}
+
+gint
+shim_builds (void)
+{
+  return g_atomic_int_get (&builds);
 }
 
 static gboolean
@@ -184,8 +190,6 @@ CALL (clGetEventInfo, (cl_event e, INFO), (e, INFO_NAMES))
 CALL (clGetKernelWorkGroupInfo, (cl_kernel k, cl_device_id d, INFO), (k, d, INFO_NAMES))
 CALL (clGetSupportedImageFormats, (cl_context c, cl_mem_flags flags, cl_mem_object_type type,
     cl_uint n, cl_image_format *formats, cl_uint *count), (c, flags, type, n, formats, count))
-CALL (clBuildProgram, (cl_program p, cl_uint n, const cl_device_id *ids, const char *options,
-    void (*done) (cl_program, void *), void *data), (p, n, ids, options, done, data))
 CALL (clSetKernelArg, (cl_kernel k, cl_uint i, size_t size, const void *v), (k, i, size, v))
 CALL (clFlush, (cl_command_queue q), (q))
 WAIT (clFinish, (cl_command_queue q), (q))
@@ -248,6 +252,16 @@ COUNT (clReleaseMemObject, cl_mem, -1)
 COUNT (clReleaseProgram, cl_program, -1)
 COUNT (clReleaseKernel, cl_kernel, -1)
 // clang-format on
+
+cl_int
+clBuildProgram (cl_program program, cl_uint n, const cl_device_id *ids, const char *options,
+    void (*done) (cl_program, void *), void *data)
+{
+  REAL (clBuildProgram);
+
+  g_atomic_int_inc (&builds);
+  return fails ("clBuildProgram") ? FAULT : real (program, n, ids, options, done, data);
+}
 
 cl_int
 clGetDeviceInfo (cl_device_id device, INFO)

@@ -22,3 +22,6 @@ void shim_limit_memory (guint64 bytes);
 
 /* References to OpenCL objects that the plugin holds. */
 gint shim_handles (void);
+
+/* Calls of clBuildProgram so far. */
+gint shim_builds (void);

@@ -5,8 +5,12 @@
 
 #include <malloc.h>
 
-/* Bytes that may come and go with what is in flight. */
-#define SLACK (256 * 1024)
+/* Bytes that may come and go: with frames in flight, and in a stopped pipeline. */
+#define PLAYING_SLACK (256 * 1024)
+#define STOPPED_SLACK (16 * 1024)
+
+/* What PoCL 3.1 loses in each clBuildProgram, even in a loop that does nothing else. */
+#define LOST_IN_A_BUILD 32
 
 static TestPipeline *
 two_cameras (gboolean stitch)
@@ -29,23 +33,26 @@ bytes_in_use (void)
 
 /* The first @n_filling steps fill caches, so a run that is no longer says nothing of memory. */
 static void
-assert_flat (TestPipeline *pipeline, void (*step) (TestPipeline *), guint n_filling, guint n_steps)
+assert_flat (TestPipeline *pipeline, void (*step) (TestPipeline *), guint n_filling, guint n_steps,
+    gint slack)
 {
   for (guint i = 0; i < MIN (n_filling, n_steps); i++)
     step (pipeline);
   if (n_steps <= n_filling)
     return;
 
-  gint64 before = bytes_in_use ();
+  gint64 before = bytes_in_use (), builds_before = shim_builds ();
 
   for (guint i = n_filling; i < n_steps; i++)
     step (pipeline);
 
   gint64 growth = bytes_in_use () - before;
+  gint64 drivers = (shim_builds () - builds_before) * LOST_IN_A_BUILD;
 
-  g_print ("%s: %" G_GINT64_FORMAT " bytes more after %u steps\n",
-      G_OBJECT_TYPE_NAME (test_pipeline_get (pipeline, "e")), growth, n_steps);
-  fail_unless (growth < SLACK);
+  g_print ("%s: %" G_GINT64_FORMAT " bytes more after %u steps, %" G_GINT64_FORMAT
+           " allowed for the driver\n",
+      G_OBJECT_TYPE_NAME (test_pipeline_get (pipeline, "e")), growth, n_steps, drivers);
+  fail_unless (growth - drivers < slack);
 }
 
 static void
@@ -61,7 +68,7 @@ GST_START_TEST (frames_leave_nothing_behind)
   TestPipeline *pipeline = two_cameras (__i__);
 
   test_pipeline_play (pipeline);
-  assert_flat (pipeline, pull_frame, 100, test_count ("CLS_TEST_FRAMES", 500));
+  assert_flat (pipeline, pull_frame, 100, test_count ("CLS_TEST_FRAMES", 500), PLAYING_SLACK);
   fail_unless (shim_handles () > 0);
   test_pipeline_free (pipeline);
   assert_equals_int (shim_handles (), 0);
@@ -75,14 +82,18 @@ cycle (TestPipeline *pipeline)
   pull_frame (pipeline);
   g_clear_pointer (&pipeline->sample, gst_sample_unref);
   gst_element_set_state (pipeline->pipeline, GST_STATE_NULL);
+
+  /* appsink keeps its last frame, and so the device, until it starts again. */
+  gst_element_set_state (test_pipeline_get (pipeline, "out"), GST_STATE_PAUSED);
+  gst_element_set_state (test_pipeline_get (pipeline, "out"), GST_STATE_NULL);
+  assert_equals_int (shim_handles (), 0);
 }
 
 GST_START_TEST (cycles_leave_nothing_behind)
 {
   TestPipeline *pipeline = two_cameras (__i__);
 
-  /* PoCL keeps the kernels of earlier contexts loaded, up to a limit. */
-  assert_flat (pipeline, cycle, 30, test_count ("CLS_TEST_CYCLES", 4));
+  assert_flat (pipeline, cycle, 30, test_count ("CLS_TEST_CYCLES", 4), STOPPED_SLACK);
   test_pipeline_free (pipeline);
   assert_equals_int (shim_handles (), 0);
 }

@@ -35,6 +35,11 @@ if get_option('b_sanitize') == 'thread'
   element_env += {'CK_FORK': 'no'}
 endif
 
+# malloc counts as in use the freed blocks that glibc and GLib keep for each thread.
+extra_env = {
+  'endurance': {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0', 'G_SLICE': 'always-malloc'},
+}
+
 # These run a second time, with a GPU's queues and transfers.
 also_as_gpu = ['clpyramid', 'endurance', 'faults', 'memory', 'storm']
 
@@ -43,7 +48,7 @@ foreach name, sources : element_tests
   foreach suffix, env : {'': element_env, '-as-gpu': element_env + as_gpu_env}
     if suffix == '' or name in also_as_gpu
       test('element-' + name + suffix, program, args: '--seed=R02S00000001000000020000000300000004',
-        env: env, depends: plugin, timeout: 300, suite: 'elements')
+        env: env + extra_env.get(name, {}), depends: plugin, timeout: 300, suite: 'elements')
     endif
   endforeach
 endforeach
