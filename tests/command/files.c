@@ -133,14 +133,14 @@ test_the_printed_pipeline_gives_the_same_with_any_names (void)
 {
   g_setenv ("LEFT", "-l e'f\"t ! $(x) `y` \\\" \xc3\xa9.mp4", TRUE);
   g_setenv ("RIGHT", "ri\ng,h=t;%d (1)\\ .mp4", TRUE);
-  run ("mkdir names; cd names; cp ../a.mp4 \"./$LEFT\"; cp ../b.mp4 \"$RIGHT\";"
+  run ("unset GST_PLUGIN_PATH; export GST_REGISTRY=\"${GST_REGISTRY-$PWD/}.bare\";"
+       "mkdir names; cd names; cp ../a.mp4 \"./$LEFT\"; cp ../b.mp4 \"$RIGHT\";"
        "cp ../pair.pto \"./$LEFT.pto\";"
        "job=(clstitch \"$LEFT\" \"$RIGHT\" --rig \"$LEFT.pto\" --offset 1=0.04 --start 0.04 --yaw "
        "2.5);"
        "\"${job[@]}\" --crop 4,2,80,24 -o \"$LEFT.mkv\";"
        "\"${job[@]}\" --crop 4,2,80,24 -o \"$LEFT$RIGHT.mkv\" --print-pipeline > ../line;"
-       "(cd /; env -u GST_PLUGIN_PATH GST_REGISTRY=\"${GST_REGISTRY-$OLDPWD/}.bare\" sh "
-       "\"$OLDPWD/../line\");"
+       "(cd /; sh \"$OLDPWD/../line\");"
        "mv \"./$LEFT.mkv\" ../ran.mkv; mv \"./$LEFT$RIGHT.mkv\" ../printed.mkv");
   g_assert_cmpstr (probe ("ran.mkv", "v", "width,height,nb_read_packets"), ==, "80,24,4");
   run ("cmp <(" FFMPEG " -i ran.mkv -f framemd5 -) <(" FFMPEG " -i printed.mkv -f framemd5 -)");

@@ -254,7 +254,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   test_add_storages ("/exposure/the-first-frame-is-right", test_the_first_frame_is_right);
-  g_test_add_func ("/exposure/the-first-frame-is-right-in-other-formats",
+  test_add_formats ("/exposure/the-first-frame-is-right-in-other-formats",
       test_the_first_frame_is_right_in_other_formats);
   g_test_add_func ("/exposure/noise-makes-no-flicker", test_noise_makes_no_flicker);
   g_test_add_func (

@@ -519,12 +519,13 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   test_add_storages ("/pair/noise-matches-the-textbook", test_noise_matches_the_textbook);
-  g_test_add_func ("/pair/other-formats-match-the-textbook", test_other_formats_match_the_textbook);
+  test_add_formats (
+      "/pair/other-formats-match-the-textbook", test_other_formats_match_the_textbook);
   g_test_add_func ("/pair/photographs-match-the-textbook", test_photographs_match_the_textbook);
   g_test_add_func (
       "/pair/a-moving-seam-matches-the-textbook", test_a_moving_seam_matches_the_textbook);
   test_add_storages ("/pair/a-split-picture-comes-back", test_a_split_picture_comes_back);
-  g_test_add_func ("/pair/a-split-picture-comes-back-in-other-formats",
+  test_add_formats ("/pair/a-split-picture-comes-back-in-other-formats",
       test_a_split_picture_comes_back_in_other_formats);
   g_test_add_func (
       "/pair/chroma-at-an-odd-offset-is-resampled", test_chroma_at_an_odd_offset_is_resampled);

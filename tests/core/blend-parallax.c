@@ -507,7 +507,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   test_add_storages ("/parallax/pictures-meet-halfway", test_pictures_meet_halfway);
   test_add_storages ("/parallax/a-split-picture-comes-back", test_a_split_picture_comes_back);
-  g_test_add_func ("/parallax/other-formats", test_other_formats);
+  test_add_formats ("/parallax/other-formats", test_other_formats);
   g_test_add_func ("/parallax/odd-places", test_odd_places);
   g_test_add_func ("/parallax/unsure-overlaps-are-left-alone", test_unsure_overlaps_are_left_alone);
   g_test_add_func ("/parallax/noise-does-not-move-the-field", test_noise_does_not_move_the_field);

@@ -502,7 +502,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   test_add_storages ("/rig/pixels-land-in-their-places", test_pixels_land_in_their_places);
-  g_test_add_func ("/rig/pixels-land-in-their-places-in-other-formats",
+  test_add_formats ("/rig/pixels-land-in-their-places-in-other-formats",
       test_pixels_land_in_their_places_in_other_formats);
   g_test_add_func (
       "/rig/real-projects-land-in-their-places", test_real_projects_land_in_their_places);
@@ -514,7 +514,7 @@ main (int argc, char **argv)
   g_test_add_func (
       "/rig/thirty-two-cameras-meet-without-a-step", test_thirty_two_cameras_meet_without_a_step);
   test_add_storages ("/rig/a-split-picture-comes-back", test_a_split_picture_comes_back);
-  g_test_add_func ("/rig/a-split-picture-comes-back-in-other-formats",
+  test_add_formats ("/rig/a-split-picture-comes-back-in-other-formats",
       test_a_split_picture_comes_back_in_other_formats);
   g_test_add_func ("/rig/a-small-canvas-does-not-alias", test_a_small_canvas_does_not_alias);
   g_test_add_func (

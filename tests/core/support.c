@@ -68,11 +68,25 @@ add_storage_case (const char *path, const char *name, StorageCase c)
   g_test_add_data_func_full (full, copy, run_storage_case, g_free);
 }
 
+static gboolean
+is_abridged (void)
+{
+  return g_getenv ("CLS_DEVICE_AS_GPU") && !test_small ();
+}
+
+void
+test_add_formats (const char *path, GTestFunc test)
+{
+  if (!is_abridged ())
+    g_test_add_func (path, test);
+}
+
 void
 test_add_storages (const char *path, void (*test) (ClsStorage storage))
 {
   add_storage_case (path, "buffer", (StorageCase){test, CLS_STORAGE_BUFFER});
-  add_storage_case (path, "image", (StorageCase){test, CLS_STORAGE_IMAGE});
+  if (!is_abridged ())
+    add_storage_case (path, "image", (StorageCase){test, CLS_STORAGE_IMAGE});
 }
 
 char *

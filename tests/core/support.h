@@ -15,6 +15,9 @@ void test_close_device (void); /* test_run() does it */
  * pictures near 50 pixels a side there, make few rounds, and skip photographs. */
 gboolean test_small (void);
 
+/* Each format and storage costs a CPU driver seconds of compiling. So where it stands in for a GPU,
+ * these two leave the other formats and the images to the same test under Oclgrind. */
+void test_add_formats (const char *path, GTestFunc test);
 /* Adds @path/buffer and @path/image. */
 void test_add_storages (const char *path, void (*test) (ClsStorage storage));
 

@@ -8,8 +8,8 @@
 #include <gst/video/video.h>
 
 /* Runs the tests that @add_tests adds, each in a process of its own. Drivers do not survive a
- * fork, so @add_tests must not open a device. GST_CHECKS=name picks one test; CK_FORK=no runs all in
- * one process, where a failure leaves its pipeline running and so never returns. */
+ * fork, so @add_tests must not open a device. GST_CHECKS=name picks one test; CK_FORK=no runs all
+ * in one process, where a failure leaves its pipeline running and so never returns. */
 int test_main (int argc, char **argv, void (*add_tests) (TCase *tests));
 
 /* @usual, or the number in the environment variable @name. */
