@@ -1,11 +1,10 @@
 # One file for each feature.
 bench_cases = files(
-  '../core/blend-support.c',
   'blend.c',
   'stitch.c',
   'disparity.c',
-  'convert.c', '../core/convert-reference.c',
-  'pyramid.c', '../core/pyramid-reference.c',
+  'convert.c',
+  'pyramid.c',
   'transfer.c',
 )
 

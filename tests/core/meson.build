@@ -1,16 +1,16 @@
 # A test is one line: its name, and its files. Those that launch kernels run twice, the second time
 # through the GPU's code paths, and .ci/run runs both under Oclgrind too.
 kernel_tests = {
-  'blend-exposure': files('blend-exposure.c', 'blend-support.c'),
-  'blend-pair': files('blend-pair.c', 'blend-reference.c', 'blend-support.c'),
-  'blend-random': files('blend-random.c', 'blend-support.c'),
-  'blend-rig': files('blend-rig.c', 'blend-support.c'),
-  'blend-seam': files('blend-seam.c', 'blend-support.c', 'seam-path.c', 'seam-scene.c'),
-  'blend-parallax': files('blend-parallax.c', 'blend-support.c'),
-  'convert': files('convert.c', 'convert-reference.c'),
-  'disparity': files('disparity.c', 'disparity-reference.c'),
+  'blend-exposure': files('blend-exposure.c'),
+  'blend-pair': files('blend-pair.c', 'blend-reference.c'),
+  'blend-random': files('blend-random.c'),
+  'blend-rig': files('blend-rig.c'),
+  'blend-seam': files('blend-seam.c', 'seam-path.c', 'seam-scene.c'),
+  'blend-parallax': files('blend-parallax.c'),
+  'convert': files('convert.c'),
+  'disparity': files('disparity.c'),
   'frame': files('frame.c'),
-  'pyramid': files('pyramid.c', 'pyramid-reference.c'),
+  'pyramid': files('pyramid.c'),
 }
 
 host_tests = {
@@ -20,6 +20,7 @@ host_tests = {
 support_deps = [core_dep, dependency('libpng'), dependency('libjpeg')]
 core_support_dep = declare_dependency(
   link_with: static_library('core-support', 'picture.c', 'picture-file.c', 'support.c',
+    'blend-support.c', 'convert-reference.c', 'pyramid-reference.c', 'disparity-reference.c',
     dependencies: support_deps),
   include_directories: include_directories('.'),
   dependencies: support_deps)

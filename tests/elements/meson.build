@@ -1,18 +1,18 @@
 # A test is one line: its name, and its files.
 element_tests = {
-  'blend': files('blend.c', 'scene.c'),
-  'change': files('change.c', 'scene.c'),
-  'cldisparity': files('cldisparity.c', '../core/disparity-reference.c'),
-  'endurance': files('endurance.c', 'driver-shim.c', 'scene.c'),
+  'blend': files('blend.c'),
+  'change': files('change.c'),
+  'cldisparity': files('cldisparity.c'),
+  'endurance': files('endurance.c', 'driver-shim.c'),
   'faults': files('faults.c', 'driver-shim.c'),
-  'live': files('live.c', 'scene.c'),
+  'live': files('live.c'),
   'memory': files('memory.c'),
-  'negotiation': files('negotiation.c', 'scene.c'),
-  'stitch': files('stitch.c', 'scene.c'),
-  'storm': files('storm.c', 'scene.c'),
-  'timing': files('timing.c', 'scene.c'),
-  'clconvert': files('clconvert.c', '../core/convert-reference.c'),
-  'clpyramid': files('clpyramid.c', '../core/pyramid-reference.c'),
+  'negotiation': files('negotiation.c'),
+  'stitch': files('stitch.c'),
+  'storm': files('storm.c'),
+  'timing': files('timing.c'),
+  'clconvert': files('clconvert.c'),
+  'clpyramid': files('clpyramid.c'),
 }
 
 element_deps = [
@@ -25,7 +25,7 @@ element_deps = [
 sanitizer_aids = {'thread': files('glib-locks.c'), 'address,undefined': files('glib-quarks.c')}
 element_support_dep = declare_dependency(
   sources: sanitizer_aids.get(get_option('b_sanitize'), []),
-  link_with: static_library('element-support', 'support.c', dependencies: element_deps),
+  link_with: static_library('element-support', 'scene.c', 'support.c', dependencies: element_deps),
   dependencies: element_deps)
 
 # A GStreamer object that is left at exit fails the test.
