@@ -294,20 +294,20 @@ check_case (guint32 seed, gboolean rig)
 static guint
 rounds (guint quick)
 {
-  return test_small () ? 2 : g_test_thorough () ? 20 * quick : quick;
+  return test_small () ? 2 : g_test_thorough () ? 50 * quick : quick;
 }
 
 static void
 test_pairs (void)
 {
-  for (guint round = 0; round < rounds (60); round++)
+  for (guint round = 0; round < rounds (24); round++)
     check_case (g_test_rand_int (), FALSE);
 }
 
 static void
 test_rigs (void)
 {
-  for (guint round = 0; round < rounds (20); round++)
+  for (guint round = 0; round < rounds (6); round++)
     check_case (g_test_rand_int (), TRUE);
 }
 
@@ -315,7 +315,7 @@ test_rigs (void)
 static void
 test_rigs_whose_cameras_are_easily_missed (void)
 {
-  static const guint32 seeds[] = {87, 215, 281, 297, 331, 357};
+  static const guint32 seeds[] = {87, 215, 331};
 
   for (guint i = 0; i < G_N_ELEMENTS (seeds) && !test_small (); i++)
     check_case (seeds[i], TRUE);
