@@ -220,20 +220,26 @@ reduce_twice (ClsPyramid *self, ClsFrame *const *frames, GError **error)
       CLS_INT (self->border_value));
 }
 
+static ClsFrame *
+frame_of (const ClsPyramid *self, ClsFrame *const *levels, guint level)
+{
+  return self->between[level] ? self->between[level] : levels[level];
+}
+
 gboolean
 cls_pyramid_run (ClsPyramid *self, ClsFrame *const *levels, GError **error)
 {
-  ClsFrame *frames[CLS_PYRAMID_LEVELS];
   guint level = 0;
 
-  for (guint i = 0; i <= self->last; i++)
-    frames[i] = self->between[i] ? self->between[i] : levels[i];
-
   for (; level < self->in_twos; level++)
-    if (!reduce (self, frames[level], frames[level + 1], error))
+    if (!reduce (self, frame_of (self, levels, level), frame_of (self, levels, level + 1), error))
       return FALSE;
-  for (; level < self->last; level += 2)
-    if (!reduce_twice (self, frames + level, error))
+  for (; level < self->last; level += 2) {
+    ClsFrame *frames[] = {frame_of (self, levels, level), frame_of (self, levels, level + 1),
+        frame_of (self, levels, level + 2)};
+
+    if (!reduce_twice (self, frames, error))
       return FALSE;
+  }
   return TRUE;
 }

@@ -42,7 +42,7 @@ static void
 test_goes_around (ClsStorage storage)
 {
   const SeamScene scene = {
-      .width = 64, .height = 18, .texture = 20, .noise = 1, .object = {8, 18, 4, 70}};
+      .width = 64, .height = 18, .texture = 20, .noise = 1, .object = {8, 18, 4, 70, 0, FALSE}};
   g_autoptr (SeamStage) stage = seam_stage_new (&scene, storage);
 
   for (gint position = -20; position <= 0; position += 10) {
@@ -90,7 +90,7 @@ static void
 test_keeps_a_margin (void)
 {
   const SeamScene scene = {
-      .width = 256, .height = 96, .texture = 30, .noise = 2, .object = {40, 60, 12, 80, 30}};
+      .width = 256, .height = 96, .texture = 30, .noise = 2, .object = {40, 60, 12, 80, 30, FALSE}};
 
   g_assert_cmpuint (count_cuts (&scene, WALK_FRAMES, 1, 8), ==, 0);
 }
@@ -99,7 +99,7 @@ static void
 test_identical_pictures_give_the_straight_seam (void)
 {
   const SeamScene scene = {
-      .width = 200, .height = 90, .texture = 60, .object = {50, 60, 0, 70, 30}};
+      .width = 200, .height = 90, .texture = 60, .object = {50, 60, 0, 70, 30, FALSE}};
   g_autoptr (SeamStage) stage = seam_stage_new (&scene, CLS_STORAGE_BUFFER);
 
   for (gint position = -100; position < 100; position += 10) {
@@ -113,7 +113,7 @@ test_identical_pictures_give_the_straight_seam (void)
 static void
 test_leaves_the_pyramid_its_reach (void)
 {
-  const SeamScene scene = {.width = 256, .height = 48, .object = {140, 48, 10, 60, 60}};
+  const SeamScene scene = {.width = 256, .height = 48, .object = {140, 48, 10, 60, 60, FALSE}};
   const gint reach = cls_bands_reach (5);
 
   for (gint direction = -1; direction <= 1; direction += 2) {
@@ -132,7 +132,7 @@ test_leaves_the_pyramid_its_reach (void)
 static void
 test_stays_until_a_reset (void)
 {
-  const SeamScene scene = {.width = 200, .height = 48, .object = {30, 48, 10, 60, 40}};
+  const SeamScene scene = {.width = 200, .height = 48, .object = {30, 48, 10, 60, 40, FALSE}};
   g_autoptr (SeamStage) stage = seam_stage_new (&scene, CLS_STORAGE_BUFFER);
 
   for (guint frame = 0; frame < 10; frame++) {
@@ -157,8 +157,11 @@ static const struct {
         {.width = 256, .height = 120, .texture = 40, .shift = 8, .noise = 8, .grain = 2}},
     {"exposure",
         {.width = 160, .height = 120, .texture = 60, .shift = 2, .noise = 5, .brighter = 25}},
-    {"standing-object",
-        {.width = 256, .height = 120, .texture = 30, .noise = 4, .object = {40, 70, 12, 60, 40}}},
+    {"standing-object", {.width = 256,
+                            .height = 120,
+                            .texture = 30,
+                            .noise = 4,
+                            .object = {40, 70, 12, 60, 40, FALSE}}},
     {"tall", {.width = 64, .height = 1300, .texture = 40, .shift = 2, .noise = 4}},
     {"10-bit",
         {.format = "P010_10LE", .width = 128, .height = 90, .texture = 40, .shift = 2, .noise = 6}},
@@ -169,15 +172,28 @@ static const struct {
 /* An object has a width, a height, a parallax, a contrast and a texture. */
 static const Walk walks[] = {
     {"textured",
-        {.width = 256, .height = 120, .texture = 40, .noise = 3, .object = {50, 80, 14, 20, 70}},
+        {.width = 256,
+            .height = 120,
+            .texture = 40,
+            .noise = 3,
+            .object = {50, 80, 14, 20, 70, FALSE}},
         90},
     {"textured-back",
-        {.width = 256, .height = 120, .texture = 40, .noise = 3, .object = {50, 80, 14, 20, 70}},
+        {.width = 256,
+            .height = 120,
+            .texture = 40,
+            .noise = 3,
+            .object = {50, 80, 14, 20, 70, FALSE}},
         -90},
-    {"plain", {.width = 256, .height = 120, .texture = 30, .noise = 3, .object = {70, 60, 10, 70}},
+    {"plain",
+        {.width = 256,
+            .height = 120,
+            .texture = 30,
+            .noise = 3,
+            .object = {70, 60, 10, 70, 0, FALSE}},
         90},
-    {"plain-tall-back", {.width = 256, .height = 64, .object = {100, 64, 8, -70}}, -90},
-    {"faint", {.width = 192, .height = 120, .noise = 1, .object = {30, 60, 10, 20}}, 90},
+    {"plain-tall-back", {.width = 256, .height = 64, .object = {100, 64, 8, -70, 0, FALSE}}, -90},
+    {"faint", {.width = 192, .height = 120, .noise = 1, .object = {30, 60, 10, 20, 0, FALSE}}, 90},
     {"chroma-only",
         {.width = 192,
             .height = 96,
@@ -185,19 +201,47 @@ static const Walk walks[] = {
             .noise = 2,
             .object = {30, 60, 10, 40, 0, TRUE}},
         -90},
-    {"slow", {.width = 128, .height = 64, .texture = 30, .noise = 2, .object = {36, 40, 8, 70}},
+    {"slow",
+        {.width = 128,
+            .height = 64,
+            .texture = 30,
+            .noise = 2,
+            .object = {36, 40, 8, 70, 0, FALSE}},
         270},
-    {"fast", {.width = 320, .height = 120, .texture = 30, .noise = 2, .object = {50, 80, 16, -70}},
+    {"fast",
+        {.width = 320,
+            .height = 120,
+            .texture = 30,
+            .noise = 2,
+            .object = {50, 80, 16, -70, 0, FALSE}},
         -20},
-    {"ball", {.width = 256, .height = 120, .texture = 30, .noise = 2, .object = {12, 12, 6, 90}},
+    {"ball",
+        {.width = 256,
+            .height = 120,
+            .texture = 30,
+            .noise = 2,
+            .object = {12, 12, 6, 90, 0, FALSE}},
         90},
     {"narrow-overlap",
-        {.width = 64, .height = 48, .texture = 30, .noise = 2, .object = {12, 30, 6, 70, 30}}, 90},
+        {.width = 64,
+            .height = 48,
+            .texture = 30,
+            .noise = 2,
+            .object = {12, 30, 6, 70, 30, FALSE}},
+        90},
     {"wide-overlap",
-        {.width = 1100, .height = 64, .texture = 30, .noise = 2, .object = {200, 64, 30, -60, 30}},
+        {.width = 1100,
+            .height = 64,
+            .texture = 30,
+            .noise = 2,
+            .object = {200, 64, 30, -60, 30, FALSE}},
         -45},
     {"large",
-        {.width = 512, .height = 1700, .texture = 30, .noise = 3, .object = {140, 500, 40, 70, 30}},
+        {.width = 512,
+            .height = 1700,
+            .texture = 30,
+            .noise = 3,
+            .object = {140, 500, 40, 70, 30, FALSE}},
         14},
     {"misaligned",
         {.width = 256,
@@ -206,7 +250,7 @@ static const Walk walks[] = {
             .shift = 2,
             .noise = 3,
             .brighter = 15,
-            .object = {40, 80, 14, -60, 40}},
+            .object = {40, 80, 14, -60, 40, FALSE}},
         90},
     {"10-bit",
         {.format = "P010_10LE",
@@ -214,7 +258,7 @@ static const Walk walks[] = {
             .height = 64,
             .texture = 30,
             .noise = 2,
-            .object = {30, 40, 10, 60}},
+            .object = {30, 40, 10, 60, 0, FALSE}},
         45},
     {"rgb",
         {.format = "BGRx",
@@ -222,23 +266,23 @@ static const Walk walks[] = {
             .height = 64,
             .texture = 30,
             .noise = 2,
-            .object = {30, 40, 10, 60}},
+            .object = {30, 40, 10, 60, 0, FALSE}},
         -45},
     {"rig-vertical",
         {SEAM_VERTICAL, .width = 256, .height = 120, .texture = 30, .noise = 2,
-            .object = {40, 60, 12, 70, 30}},
+            .object = {40, 60, 12, 70, 30, FALSE}},
         90},
     {"rig-horizontal",
         {SEAM_HORIZONTAL, .width = 120, .height = 256, .texture = 30, .noise = 2,
-            .object = {60, 40, 12, 70}},
+            .object = {60, 40, 12, 70, 0, FALSE}},
         -90},
     {"rig-edge-to-edge",
         {SEAM_HORIZONTAL, .width = 96, .height = 256, .texture = 30, .noise = 2,
-            .object = {96, 50, 14, -70}},
+            .object = {96, 50, 14, -70, 0, FALSE}},
         60},
     {"rig-diagonal",
         {SEAM_DIAGONAL, .width = 288, .height = 288, .texture = 30, .noise = 2,
-            .object = {30, 30, 8, 70, 30}},
+            .object = {30, 30, 8, 70, 30, FALSE}},
         90},
 };
 
