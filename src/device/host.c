@@ -13,7 +13,7 @@
 /* Less than this is copied sooner than another thread wakes up. */
 #define BYTES_PER_THREAD (2 << 20)
 /* More than these only share the same memory bandwidth. */
-#define MAX_THREADS 4
+#define MAX_THREADS 8
 /* Microseconds. A thread that copies less often than this keeps a camera's pace and has time, and
  * more threads would only raise the load. */
 #define LEISURE 15000
