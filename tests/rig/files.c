@@ -93,6 +93,11 @@ test_comma_locale_changes_nothing (void)
   g_autoptr (ClsProject) project = cls_project_parse (hugin, -1, "rig", NULL);
   g_autofree char *expected = cls_project_to_pto (project);
 
+  const char *locale = CLS_LOCALES "/comma";
+  const char *define[] = {"localedef", "-i", "de_DE", "-f", "ISO-8859-1", locale, NULL};
+
+  g_assert_true (g_spawn_sync (
+      NULL, (char **) define, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL));
   g_setenv ("LOCPATH", CLS_LOCALES, TRUE);
   g_assert_nonnull (setlocale (LC_NUMERIC, "comma"));
   g_assert_cmpstr (localeconv ()->decimal_point, ==, ",");

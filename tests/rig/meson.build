@@ -1,13 +1,10 @@
-comma_locale = custom_target(output: 'comma', build_by_default: false,
-  command: [find_program('localedef'), '-i', 'de_DE', '-f', 'ISO-8859-1', '@OUTPUT@'])
-
 foreach name : ['files', 'layout']
   program = executable('test-rig-' + name, name + '.c', 'support.c', dependencies: core_dep,
     c_args: [
       '-DCLS_SAMPLES="@0@"'.format(meson.current_source_dir() / 'samples'),
       '-DCLS_LOCALES="@0@"'.format(meson.current_build_dir()),
     ])
-  test('rig-' + name, program, args: seeded, env: test_env, depends: comma_locale,
+  test('rig-' + name, program, args: seeded, env: test_env,
     protocol: 'tap', timeout: 300, suite: 'host')
 endforeach
 
