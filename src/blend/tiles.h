@@ -4,7 +4,6 @@
 #include "blend/context.h"
 
 #define CLS_GPU_GROUP 128 /* work-items */
-#define CLS_DIV_UP(n, by) (((n) + (by) -1) / (by))
 
 typedef struct {
   gint width, height; /* of the picture */

@@ -3,6 +3,9 @@
 
 #include "device/frame.h"
 
+/* How many pieces of @by it takes to cover @n. */
+#define CLS_DIV_UP(n, by) (((n) + (by) -1) / (by))
+
 /* Belongs to one thread at a time. */
 typedef struct ClsKernel ClsKernel;
 

@@ -70,8 +70,8 @@ cls_converter_new (
   ClsStorage resolved = images ? CLS_STORAGE_IMAGE : CLS_STORAGE_BUFFER;
   guint lanes = cls_launch_is_wide (device, resolved) ? 16 : gpu_lanes (from->format, to->format);
 
-  self->launch = cls_launch_rows (
-      device, cls_divide_up (from->width, 2 * lanes), cls_divide_up (from->height, 2));
+  self->launch =
+      cls_launch_rows (device, CLS_DIV_UP (from->width, 2 * lanes), CLS_DIV_UP (from->height, 2));
 
   g_string_printf (options, "-DLANES=%u -DDEEP=%d", lanes, to->format->bits == 16);
   describe_video (options, "FROM", from);

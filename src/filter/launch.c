@@ -9,7 +9,7 @@ cls_launch_rows (const ClsDevice *device, guint columns, guint rows)
   if (!device->is_cpu)
     return (ClsLaunch){{{columns, rows}, {32, 4}}, 1};
 
-  guint band = cls_divide_up (rows, BANDS_PER_CORE * device->compute_units);
+  guint band = CLS_DIV_UP (rows, BANDS_PER_CORE * device->compute_units);
 
-  return (ClsLaunch){{.items = {1, cls_divide_up (rows, band)}}, band};
+  return (ClsLaunch){{.items = {1, CLS_DIV_UP (rows, band)}}, band};
 }

@@ -17,9 +17,3 @@ cls_launch_is_wide (const ClsDevice *device, ClsStorage storage)
 {
   return device->is_cpu && storage == CLS_STORAGE_BUFFER;
 }
-
-static inline guint
-cls_divide_up (guint number, guint divisor)
-{
-  return (number + divisor - 1) / divisor;
-}

@@ -176,15 +176,15 @@ launch (ClsPyramid *self, ClsKernel *kernel, guint step_x, const ClsFrame *from,
 {
   gboolean chroma = from->video.format->n_planes > 1;
   guint rows = to->video.height + (chroma ? cls_video_rows (&to->video, 1) : 0);
-  ClsLaunch work = cls_launch_rows (self->device, cls_divide_up (to->video.width, step_x), rows);
+  ClsLaunch work = cls_launch_rows (self->device, CLS_DIV_UP (to->video.width, step_x), rows);
   cl_int2 from_size = size_of (from), to_size = size_of (to);
   cl_ulong4 steps;
 
   for (guint i = 0; i < 4; i++) {
     guint share = i < 2 ? 1 : 2;
 
-    steps.s[i] = ((cl_ulong) cls_divide_up (from_size.s[i % 2], share) << 32) /
-                 cls_divide_up (to_size.s[i % 2], share);
+    steps.s[i] = ((cl_ulong) CLS_DIV_UP (from_size.s[i % 2], share) << 32) /
+                 CLS_DIV_UP (to_size.s[i % 2], share);
   }
 
   return CLS_RUN (kernel, &work.range, error, PLANES (from), PLANES (to), CLS_VALUE (from_size),
@@ -209,10 +209,10 @@ static gboolean
 reduce_twice (ClsPyramid *self, ClsFrame *const *frames, GError **error)
 {
   const ClsVideo *middle = &frames[1]->video;
-  guint tiles_down = cls_divide_up (middle->height, TILE_ROWS);
+  guint tiles_down = CLS_DIV_UP (middle->height, TILE_ROWS);
   gsize group = MIN (TILE_GROUP, cls_kernel_max_group (self->halve_twice));
   ClsRange range = {
-      {group, cls_divide_up (middle->width, TILE_BLOCKS * self->lanes), tiles_down}, {group}};
+      {group, CLS_DIV_UP (middle->width, TILE_BLOCKS * self->lanes), tiles_down}, {group}};
   cl_int2 size = size_of (frames[0]);
 
   return CLS_RUN (self->halve_twice, &range, error, CLS_PLANE (frames[0]->planes),
