@@ -2,6 +2,9 @@
 #ifndef BASICS_H
 #define BASICS_H
 
+#define PASTE(a, b) a##b
+#define CAT(a, b) PASTE (a, b)
+
 #define UNROLLED(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 
 /* min() and max(), which CPU drivers do not always inline. */

@@ -188,7 +188,7 @@ sum_end (Sum sum, int bits)
 
 /* 0 to 1 spans the codes, which a GPU clamps for free. A float from 2^23 up holds a whole number
  * in its low bits, and that converts faster than a GPU's own instructions. */
-typedef GLUE (float, LANES) Sum;
+typedef CAT (float, LANES) Sum;
 #define TOP(bits) ((1 << (bits)) - 1.0f)
 
 INLINE Sum
@@ -200,7 +200,7 @@ sum_start (const float *row, int bits)
 INLINE Sum
 sum_add (Sum sum, int bits, float factor, Lanes term, int fraction, int used)
 {
-  Sum value = GLUE (as_float, LANES) (LANES_AS (uint, term) + 0x4b000000) - 0x1p23f;
+  Sum value = CAT (as_float, LANES) (LANES_AS (uint, term) + 0x4b000000) - 0x1p23f;
 
   return value * (factor / TOP (bits) / (1 << fraction)) + sum;
 }
@@ -212,7 +212,7 @@ sum_end (Sum sum, int bits)
   sum = MOST (sum, (Sum) 0);
   return LANES_AS (ushort, as_uint16 (LEAST (sum, (Sum) 1) * TOP (bits) + 0x1p23f));
 #else
-  return GLUE (as_uint, LANES) (fmin (fmax (sum, 0.0f), 1.0f) * TOP (bits) + 0x1p23f) - 0x4b000000;
+  return CAT (as_uint, LANES) (fmin (fmax (sum, 0.0f), 1.0f) * TOP (bits) + 0x1p23f) - 0x4b000000;
 #endif
 }
 

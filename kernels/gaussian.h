@@ -20,7 +20,7 @@ typedef Lanes Sums;
 #define NARROW(v) (v)
 #else
 typedef uint Sum;
-typedef GLUE (uint, LANES) Sums;
+typedef CAT (uint, LANES) Sums;
 #define WIDEN(v) LANES_AS (uint, v)
 #define NARROW(v) AS_LANES (v)
 #endif

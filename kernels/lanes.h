@@ -11,15 +11,12 @@
 #include "basics.h"
 #include "plane.h"
 
-#define GLUE_NOW(a, b) a##b
-#define GLUE(a, b) GLUE_NOW (a, b)
-
 #if CPU && !IMAGES
 
 /* LANES is 16, and the arithmetic is in 16 bits. */
 typedef ushort Lane;
 typedef ushort16 Lanes;
-#define LANES_AS(type, v) __builtin_convertvector(v, GLUE (type, LANES))
+#define LANES_AS(type, v) __builtin_convertvector(v, CAT (type, LANES))
 #define AS_LANES(v) LANES_AS (ushort, v)
 
 ACCESS (uchar16)
@@ -205,8 +202,8 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
 
 /* LANES is 2, 4 or 8, and a run has at most 64 bytes. One that is packed has whole words. */
 typedef uint Lane;
-typedef GLUE (uint, LANES) Lanes;
-#define LANES_AS(type, v) GLUE (convert_##type, LANES) (v)
+typedef CAT (uint, LANES) Lanes;
+#define LANES_AS(type, v) CAT (convert_##type, LANES) (v)
 #define AS_LANES(v) LANES_AS (uint, v)
 
 typedef union {

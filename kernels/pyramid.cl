@@ -36,8 +36,8 @@ blur_row (SRC (p), DST (q), Row r)
   }
 }
 
-typedef GLUE (uint, LANES) Pixels;
-typedef GLUE (float, LANES) Floats;
+typedef CAT (uint, LANES) Pixels;
+typedef CAT (float, LANES) Floats;
 
 /* Where the centre of a pixel of the target lies in the source, with 32 bits of fraction. */
 #define POSITION(r, column) ((ulong2) (column, (r).y) * (r).step + ((r).step - (1UL << 32)) / 2)
@@ -48,7 +48,7 @@ typedef GLUE (float, LANES) Floats;
 INLINE Floats
 channel_of (Pixels pixels, int c)
 {
-  return GLUE (as_float, LANES) (CHANNEL (pixels, c) + 0x4b000000) - 0x1p23f;
+  return CAT (as_float, LANES) (CHANNEL (pixels, c) + 0x4b000000) - 0x1p23f;
 }
 
 /* The pixels left and right of LANES positions, in two rows, and the positions' fractions. */
@@ -125,7 +125,7 @@ resize_block (SRC (p), DST (q), Row r, int x, bool shuffles)
   ulong2 at = POSITION (r, x);
   int top = at.y >> 32, rows[2] = {top, LEAST (top + 1, r.from.y - 1)}, size = r.channels * BYTES;
   Corners c = shuffles ? gather_bytes (PASS (p), r, at.x, rows) : gather (PASS (p), r, at.x, rows);
-  Floats across = FRACTION (GLUE (as_float, LANES), c.fractions);
+  Floats across = FRACTION (CAT (as_float, LANES), c.fractions);
   float down = FRACTION (as_float, (uint) at.y);
   Lanes samples[4];
 
@@ -138,7 +138,7 @@ resize_block (SRC (p), DST (q), Row r, int x, bool shuffles)
     upper += (channel_of (c.right[0], k) - upper) * across;
     lower += (channel_of (c.right[1], k) - lower) * across;
     samples[k] =
-        AS_LANES (GLUE (as_uint, LANES) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
+        AS_LANES (CAT (as_uint, LANES) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
   }
   if (shuffles || x + LANES <= r.to.x)
     pack (PASS (q), x * size, r.y, 0, true, r.channels, BYTES, samples);

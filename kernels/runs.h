@@ -8,9 +8,6 @@
 
 #pragma clang diagnostic ignored "-Wconstant-logical-operand"
 
-#define PASTE(a, b) a##b
-#define CAT(a, b) PASTE (a, b)
-
 #if VEC == 4
 #define HALF 2
 #define LANES(f) (f (0), f (1), f (2), f (3))
