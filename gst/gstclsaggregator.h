@@ -9,7 +9,6 @@
 #include "device/frame.h"
 #include "gstclsaggregatorpad.h"
 #include "gstclssettings.h"
-#include "rig/layout.h"
 
 G_BEGIN_DECLS
 

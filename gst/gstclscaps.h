@@ -1,7 +1,7 @@
 /* Caps in system memory and in memory:CLMemory, and what they mean to the core. */
 #pragma once
 
-#include "device/error.h"
+#include "base/error.h"
 #include "device/format.h"
 
 #include <gst/video/video.h>

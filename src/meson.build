@@ -1,6 +1,7 @@
 core_sources = []
 core_deps = [glib_dep, opencl_dep, libm_dep]
 
+subdir('base')
 subdir('device')
 subdir('rig')
 subdir('filter')

@@ -1,7 +1,7 @@
 #include "blend/pair.h"
 
-#include "device/error.h"
-#include "device/format.h"
+#include "base/error.h"
+#include "base/limits.h"
 
 static gboolean
 check_range (const char *owner, const char *name, gint value, gint min, GError **error)

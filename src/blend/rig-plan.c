@@ -1,5 +1,6 @@
 /* Warped cameras. They are put into groups that do not touch each other. The first group is warped
  * into the output, and each later one is joined to what is there. */
+#include "base/parallel.h"
 #include "blend/exposure.h"
 #include "blend/plan.h"
 #include "blend/rig-join.h"
@@ -255,26 +256,13 @@ free_plan (ClsPlan *plan)
 }
 
 static void
-cover (gpointer slot, gpointer plan)
+cover (guint camera, gpointer plan)
 {
   RigPlan *self = plan;
-  const guint camera = (ClsCoverage **) slot - self->coverages;
 
-  self->coverages[camera] =
-      cls_coverage_new (self->context, self->layout, camera, &self->inputs[camera]);
-}
-
-static gboolean
-cover_cameras (RigPlan *self, GError **error)
-{
-  GThreadPool *pool = g_thread_pool_new (cover, self, (gint) g_get_num_processors (), FALSE, error);
-  gboolean ok = pool != NULL;
-
-  for (guint camera = 0; ok && camera < self->canvas->n_cameras; camera++)
-    ok = !self->inputs[camera].format || g_thread_pool_push (pool, &self->coverages[camera], error);
-  if (pool)
-    g_thread_pool_free (pool, FALSE, TRUE);
-  return ok;
+  if (self->inputs[camera].format)
+    self->coverages[camera] =
+        cls_coverage_new (self->context, self->layout, camera, &self->inputs[camera]);
 }
 
 /* Cameras are neighbours when they share a tile. */
@@ -324,9 +312,9 @@ plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
   if (!cls_context_check_memory (context, CANVASES, 0, error) ||
       !(self->aside = cls_frame_new (context->device, &context->video, context->storage, error)) ||
       (context->storage == CLS_STORAGE_IMAGE && !(self->spare = cls_frame_new (context->device,
-                                                      &context->video, context->storage, error))) ||
-      !cover_cameras (self, error))
+                                                      &context->video, context->storage, error))))
     return FALSE;
+  cls_parallel_for (self->canvas->n_cameras, cover, self);
 
   self->base.is_blank = all_miss_the_canvas (self);
   find_neighbours (self);

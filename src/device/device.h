@@ -1,7 +1,7 @@
 /* One OpenCL device with its context and queues. Any thread may call anything here. */
 #pragma once
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <CL/cl.h>
 

@@ -1,10 +1,11 @@
 /* How pictures lie in memory, and what their numbers mean. */
 #pragma once
 
+#include "base/limits.h"
+
 #include <glib.h>
 
 #define CLS_MAX_PLANES 3
-#define CLS_MAX_SIDE 32768
 
 typedef enum {
   CLS_MODEL_GRAY,

@@ -2,7 +2,6 @@ core_sources += embedded_kernels
 core_sources += files(
   'binary-cache.c',
   'device.c',
-  'error.c',
   'event.c',
   'format.c',
   'frame.c',

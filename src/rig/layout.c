@@ -1,5 +1,5 @@
 /* A rig, a view and the streams' sizes together: from output pixels to stream pixels. */
-#include "device/error.h"
+#include "base/error.h"
 #include "rig/text.h"
 #include "rig/view.h"
 

@@ -4,9 +4,9 @@
  * its stream's resolution. A layout never changes, and any thread may call it. */
 #pragma once
 
-#include <glib.h>
+#include "base/limits.h"
 
-#define CLS_MAX_CAMERAS 32
+#include <glib.h>
 
 typedef struct ClsLayout ClsLayout;
 

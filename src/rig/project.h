@@ -2,9 +2,8 @@
  * pixels of an image's own width and height. */
 #pragma once
 
+#include "base/limits.h"
 #include "rig/projection.h"
-
-#define CLS_MAX_SIDE 32768
 
 /* Right and bottom are exclusive. All zero is no crop. */
 typedef struct {

@@ -1,5 +1,4 @@
 /* Reads a Hugin or PTGui project, line by line. */
-#include "rig/layout.h"
 #include "rig/pto-comments.h"
 
 #include <math.h>

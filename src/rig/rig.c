@@ -1,5 +1,5 @@
 /* Makes a rig from a project or from placed lenses. */
-#include "device/error.h"
+#include "base/error.h"
 #include "rig/camera.h"
 #include "rig/text.h"
 

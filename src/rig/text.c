@@ -1,6 +1,6 @@
 #include "rig/text.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

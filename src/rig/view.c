@@ -1,6 +1,6 @@
 #include "rig/view.h"
 
-#include "device/error.h"
+#include "base/error.h"
 #include "rig/pto.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "calibrate/calibrate.h"
 
+#include "base/error.h"
+#include "base/parallel.h"
 #include "calibrate/circle.h"
-#include "calibrate/parallel.h"
 #include "calibrate/result.h"
 #include "calibrate/solve.h"
-#include "device/error.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "calibrate/crop.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

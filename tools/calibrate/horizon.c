@@ -1,7 +1,7 @@
 #include "calibrate/horizon.h"
 
+#include "base/parallel.h"
 #include "calibrate/geometry.h"
-#include "calibrate/parallel.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "calibrate/links.h"
 
+#include "base/error.h"
+#include "base/parallel.h"
 #include "calibrate/feature.h"
-#include "calibrate/parallel.h"
-#include "device/error.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
+#include "base/error.h"
 #include "calibrate/adjust.h"
 #include "calibrate/geometry.h"
 #include "calibrate/patches.h"
 #include "calibrate/solve.h"
-#include "device/error.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
 /* clstitch calibrate: writes the project, and the frames that Hugin needs to open it. */
+#include "base/error.h"
 #include "command/encoding.h"
 #include "command/framing.h"
 #include "command/jobs.h"
@@ -6,7 +7,6 @@
 #include "command/run.h"
 #include "command/sampling.h"
 #include "command/say.h"
-#include "device/error.h"
 
 #include <gst/video/video.h>
 #include <string.h>

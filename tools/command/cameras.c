@@ -1,7 +1,7 @@
 #include "command/cameras.h"
 
+#include "base/error.h"
 #include "command/say.h"
-#include "device/error.h"
 #include "media/chapters.h"
 #include "media/frames.h"
 

@@ -1,7 +1,7 @@
 #include "command/encoding.h"
 
+#include "base/error.h"
 #include "command/say.h"
-#include "device/error.h"
 
 #include <gst/gst.h>
 #include <math.h>

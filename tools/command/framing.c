@@ -1,7 +1,7 @@
 #include "command/framing.h"
 
+#include "base/error.h"
 #include "command/say.h"
-#include "device/error.h"
 #include "rig/view.h"
 
 #include <math.h>

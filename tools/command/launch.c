@@ -1,6 +1,6 @@
 #include "command/launch.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

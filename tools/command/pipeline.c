@@ -1,7 +1,7 @@
 #include "command/pipeline.h"
 
+#include "base/error.h"
 #include "command/say.h"
-#include "device/error.h"
 
 #include <string.h>
 

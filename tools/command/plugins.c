@@ -1,6 +1,6 @@
 #include "command/plugins.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <gst/gst.h>
 #include <stdlib.h>

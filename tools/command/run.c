@@ -1,7 +1,7 @@
 #include "command/run.h"
 
+#include "base/error.h"
 #include "command/say.h"
-#include "device/error.h"
 
 #include <signal.h>
 #include <string.h>

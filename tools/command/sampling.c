@@ -1,8 +1,9 @@
 #include "command/sampling.h"
 
+#include "base/error.h"
+#include "base/parallel.h"
 #include "command/exif.h"
 #include "command/say.h"
-#include "device/error.h"
 #include "media/frames.h"
 
 #include <gst/video/video.h>
@@ -58,9 +59,9 @@ take_luma (GstSample *sample, ClsLuma *luma)
 }
 
 static void
-sample_camera (gpointer data, gpointer unused)
+sample_camera (guint index, gpointer samplers)
 {
-  Sampler *self = data;
+  Sampler *self = (Sampler *) samplers + index;
   const ClsInput *camera = self->camera;
   g_autoptr (ClsFrames) frames = cls_frames_new (camera->recording);
   for (guint i = 0; i < self->n && !self->error; i++) {
@@ -124,13 +125,9 @@ cls_sample_and_calibrate (const ClsCameras *cameras, ClsFrameRange range, const 
   g_array_set_clear_func (samplers, sampler_clear);
   Sampler *all = (Sampler *) g_array_set_size (samplers, cameras->n)->data;
 
-  GThreadPool *pool =
-      g_thread_pool_new (sample_camera, NULL, (int) g_get_num_processors (), FALSE, NULL);
-  for (guint i = 0; i < cameras->n; i++) {
+  for (guint i = 0; i < cameras->n; i++)
     all[i] = (Sampler){.camera = &cameras->all[i], .times = times, .n = n_times};
-    g_thread_pool_push (pool, &all[i], NULL);
-  }
-  g_thread_pool_free (pool, FALSE, TRUE);
+  cls_parallel_for (cameras->n, sample_camera, all);
 
   ClsCalibrateInput inputs[CLS_MAX_CAMERAS];
   for (guint i = 0; i < cameras->n; i++) {

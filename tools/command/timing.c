@@ -1,7 +1,7 @@
 /* The part of cameras.h that places the cameras in time. */
+#include "base/error.h"
 #include "command/cameras.h"
 #include "command/say.h"
-#include "device/error.h"
 #include "sync/sync.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "media/chapters.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "media/frames.h"
 
-#include "device/error.h"
+#include "base/error.h"
 
 /* A time half way between two frames always goes to the earlier, however it was rounded. */
 #define TIE (10 * GST_USECOND)

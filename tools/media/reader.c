@@ -1,6 +1,6 @@
 #include "media/reader.h"
 
-#include "device/error.h"
+#include "base/error.h"
 #include "media/colours.h"
 
 #include <gst/app/gstappsink.h>

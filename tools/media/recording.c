@@ -1,6 +1,6 @@
 #include "media/recording.h"
 
-#include "device/error.h"
+#include "base/error.h"
 #include "media/chapters.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "calibrate/parallel.h"
+#include "base/parallel.h"
 
 typedef struct {
   ClsTurnFunc func;

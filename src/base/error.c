@@ -1,10 +1,6 @@
-#include "device/error.h"
+#include "base/error.h"
 
-GQuark
-cls_error_quark (void)
-{
-  return g_quark_from_static_string ("cls-error-quark");
-}
+G_DEFINE_QUARK (cls_error, cls_error)
 
 gboolean
 cls_fail (GError **error, ClsError code, const char *format, ...)
