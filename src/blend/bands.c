@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* A ClsLaunch on the device. */
+/* A ClsPlannedLaunch on the device. */
 typedef struct {
   ClsPass pass;
   cl_mem jobs, steps;
@@ -55,7 +55,7 @@ upload (const ClsBands *self, const GArray *planned, GError **error)
 
   g_array_set_clear_func (launches, clear_launch);
   for (guint i = 0; i < planned->len; i++) {
-    const ClsLaunch *plan = &g_array_index (planned, ClsLaunch, i);
+    const ClsPlannedLaunch *plan = &g_array_index (planned, ClsPlannedLaunch, i);
     const guint n_steps = plan->steps->len / plan->strips, group = group_size (self, plan->pass);
     const gsize items =
         plan->pass == CLS_PASS_STRIPS ? group : plan->jobs->len * (gsize) MIN (group, CLS_TEAM);

@@ -208,7 +208,7 @@ make_step (const Planner *planner, Part parts[][2], gint k)
 static void
 add_step (const Planner *planner, GArray *launches, List list, gint k, Part parts[][2])
 {
-  ClsLaunch *launch = &g_array_index (launches, ClsLaunch, launches->len - 1);
+  ClsPlannedLaunch *launch = &g_array_index (launches, ClsPlannedLaunch, launches->len - 1);
   ClsStep step = make_step (planner, parts, list == UP ? k : k - 1);
 
   step.first_job = (gint) launch->jobs->len;
@@ -234,7 +234,7 @@ add_step (const Planner *planner, GArray *launches, List list, gint k, Part part
 static void
 add_launch (GArray *launches, ClsPass pass, guint strips)
 {
-  const ClsLaunch launch = {pass, g_array_new (FALSE, FALSE, sizeof (ClsJob)),
+  const ClsPlannedLaunch launch = {pass, g_array_new (FALSE, FALSE, sizeof (ClsJob)),
       g_array_new (FALSE, FALSE, sizeof (ClsStep)), strips};
 
   g_array_append_val (launches, launch);
@@ -289,8 +289,8 @@ place_shared (Planner *planner)
 static void
 clear_launch (gpointer launch)
 {
-  g_array_unref (((ClsLaunch *) launch)->jobs);
-  g_array_unref (((ClsLaunch *) launch)->steps);
+  g_array_unref (((ClsPlannedLaunch *) launch)->jobs);
+  g_array_unref (((ClsPlannedLaunch *) launch)->steps);
 }
 
 #define FOR_LISTS(planner, list, k, layer)           \
@@ -306,8 +306,8 @@ cls_cascade_init (
       .self = self, .context = context, .params = params, .top = (gint) params->levels - 1};
 
   *self = (ClsCascade){.level_samples = CLS_ROW_PAD,
-      .priming = g_array_new (FALSE, FALSE, sizeof (ClsLaunch)),
-      .running = g_array_new (FALSE, FALSE, sizeof (ClsLaunch))};
+      .priming = g_array_new (FALSE, FALSE, sizeof (ClsPlannedLaunch)),
+      .running = g_array_new (FALSE, FALSE, sizeof (ClsPlannedLaunch))};
   g_array_set_clear_func (self->priming, clear_launch);
   g_array_set_clear_func (self->running, clear_launch);
   for (guint layer = 0; layer <= (guint) cls_context_has_chroma (context); layer++)

@@ -12,12 +12,12 @@ typedef struct {
   GArray *jobs;  /* of ClsJob */
   GArray *steps; /* of ClsStep: as many for each strip, whose jobs they name */
   guint strips;
-} ClsLaunch;
+} ClsPlannedLaunch;
 
 typedef struct {
   guint64 first_samples, level_samples; /* shorts of level 0, and floats of the others */
   ClsStep steps[CLS_MAX_LEVELS];        /* from each level to the next */
-  GArray *priming, *running;            /* of ClsLaunch */
+  GArray *priming, *running;            /* of ClsPlannedLaunch */
 } ClsCascade;
 
 /* @group is the size of a work-group that takes a strip. */

@@ -95,7 +95,7 @@ hold_round (Contest *contest, const GArray *matches)
 static GArray *
 collect_matches (const ClsRigModel *model, const GArray *links)
 {
-  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (ClsProbe));
+  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (ClsPatchProbe));
   GArray *matches = cls_matches_new ();
   guint a_pair = MIN (PROBES_A_PAIR, PROBES / links->len + 10);
 
@@ -104,7 +104,7 @@ collect_matches (const ClsRigModel *model, const GArray *links)
     g_autoptr (GArray) near = cls_matches_within (link->candidates, model, TOLERANCE);
 
     g_array_append_vals (matches, near->data, near->len);
-    cls_probes_spread (model, link->camera, a_pair, probes);
+    cls_patch_probes_spread (model, link->camera, a_pair, probes);
   }
 
   guint n_features = matches->len;

@@ -198,7 +198,7 @@ find_peak (const Patch *small, const Patch *large, double peak[2])
 }
 
 static gboolean
-match_probe (const Job *job, const ClsProbe *probe, ClsMatch *match)
+match_probe (const Job *job, const ClsPatchProbe *probe, ClsMatch *match)
 {
   /* Any direction that is not the probe's own will do to span its plane. */
   const double *other = fabs (probe->ray[1]) < 0.9 ? (double[3]){0, 1, 0} : (double[3]){1, 0, 0};
@@ -226,7 +226,8 @@ match_probes (guint task, gpointer data)
   const Job *job = data;
 
   for (guint i = task * PROBES_A_TASK; i < MIN ((task + 1) * PROBES_A_TASK, job->probes->len); i++)
-    job->found[i] = match_probe (job, &g_array_index (job->probes, ClsProbe, i), &job->matches[i]);
+    job->found[i] =
+        match_probe (job, &g_array_index (job->probes, ClsPatchProbe, i), &job->matches[i]);
 }
 
 void
@@ -246,7 +247,8 @@ cls_patches_match (const ClsRigModel *model, const GArray *probes, guint reach, 
 }
 
 void
-cls_probes_spread (const ClsRigModel *model, const guint camera[2], guint count, GArray *probes)
+cls_patch_probes_spread (
+    const ClsRigModel *model, const guint camera[2], guint count, GArray *probes)
 {
   const ClsModelCamera *first = &model->cameras[camera[0]], *second = &model->cameras[camera[1]];
   ClsOptics optics[2] = {cls_model_camera_optics (first), cls_model_camera_optics (second)};
@@ -257,7 +259,7 @@ cls_probes_spread (const ClsRigModel *model, const guint camera[2], guint count,
 
   /* Any beginning of this sequence, from the plastic number, covers a rectangle evenly. */
   for (guint i = 0; i < tries && added < count; i++) {
-    ClsProbe probe = {.camera = {camera[0], camera[1]}, .moment = added % model->n_moments};
+    ClsPatchProbe probe = {.camera = {camera[0], camera[1]}, .moment = added % model->n_moments};
     double pixel[2] = {first->part.x + fmod (i * 0.7548776662466927, 1) * first->part.width,
         first->part.y + fmod (i * 0.5698402909980532, 1) * first->part.height};
 

@@ -11,13 +11,14 @@ typedef struct {
   guint camera[2];
   guint moment;
   double ray[3]; /* where in the world to look */
-} ClsProbe;
+} ClsPatchProbe;
 
-/* Appends to @matches those of the ClsProbes in @probes that have one clear answer within @reach
- * pixels of the cameras' pictures. */
+/* Appends to @matches those of the ClsPatchProbes in @probes that have one clear answer within
+ * @reach pixels of the cameras' pictures. */
 void cls_patches_match (
     const ClsRigModel *model, const GArray *probes, guint reach, GArray *matches);
 
-/* Appends about @count ClsProbes, spread over the moments and the overlap of the two cameras. */
-void cls_probes_spread (
+/* Appends about @count ClsPatchProbes, spread over the moments and the overlap of the two cameras.
+ */
+void cls_patch_probes_spread (
     const ClsRigModel *model, const guint camera[2], guint count, GArray *probes);

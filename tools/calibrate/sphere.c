@@ -43,10 +43,10 @@ assume (ClsRigModel *model, double fov, double roll)
 static GArray *
 match_rims (const ClsRigModel *model, guint n_probes, guint reach)
 {
-  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (ClsProbe));
+  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (ClsPatchProbe));
   GArray *matches = cls_matches_new ();
 
-  cls_probes_spread (model, (guint[2]){0, 1}, n_probes, probes);
+  cls_patch_probes_spread (model, (guint[2]){0, 1}, n_probes, probes);
   cls_patches_match (model, probes, reach, matches);
   g_debug ("%u of %u patches", matches->len, probes->len);
   return matches;

@@ -9,7 +9,7 @@ typedef struct {
   char *text; /* NULL for a plain word */
 } Word;
 
-struct ClsLaunch {
+struct ClsLaunchLine {
   GArray *words;
 };
 
@@ -20,24 +20,24 @@ word_clear (gpointer word)
   g_free (((Word *) word)->text);
 }
 
-ClsLaunch *
+ClsLaunchLine *
 cls_launch_new (void)
 {
-  ClsLaunch *self = g_new (ClsLaunch, 1);
+  ClsLaunchLine *self = g_new (ClsLaunchLine, 1);
   self->words = g_array_new (FALSE, FALSE, sizeof (Word));
   g_array_set_clear_func (self->words, word_clear);
   return self;
 }
 
 void
-cls_launch_free (ClsLaunch *self)
+cls_launch_free (ClsLaunchLine *self)
 {
   g_array_unref (self->words);
   g_free (self);
 }
 
 void
-cls_launch_add (ClsLaunch *self, const char *format, ...)
+cls_launch_add (ClsLaunchLine *self, const char *format, ...)
 {
   va_list args;
   va_start (args, format);
@@ -51,7 +51,7 @@ cls_launch_add (ClsLaunch *self, const char *format, ...)
 }
 
 void
-cls_launch_set (ClsLaunch *self, const char *property, const char *text)
+cls_launch_set (ClsLaunchLine *self, const char *property, const char *text)
 {
   g_array_append_vals (self->words, &(Word){g_strdup (property), g_strdup (text)}, 1);
 }
@@ -95,7 +95,7 @@ assignment (const Word *word, GError **error)
 }
 
 char *
-cls_launch_to_shell (const ClsLaunch *self, const GPtrArray *plugins, GError **error)
+cls_launch_to_shell (const ClsLaunchLine *self, const GPtrArray *plugins, GError **error)
 {
   /* With -e, Ctrl-C leaves a playable file. */
   g_autoptr (GString) line = g_string_new ("gst-launch-1.0 -e");
@@ -114,7 +114,7 @@ cls_launch_to_shell (const ClsLaunch *self, const GPtrArray *plugins, GError **e
 }
 
 GstElement *
-cls_launch_build (const ClsLaunch *self, GError **error)
+cls_launch_build (const ClsLaunchLine *self, GError **error)
 {
   const Word *words = (const Word *) self->words->data;
   g_autofree const char **argv = g_new0 (const char *, self->words->len + 1);

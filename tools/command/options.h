@@ -10,7 +10,7 @@ typedef enum {
   CLS_JOB_SYNC,
   CLS_JOB_DEVICES,
   CLS_JOB_VERSION,
-} ClsJob;
+} ClsJobKind;
 
 typedef enum {
   CLS_CROP_UNSET,
@@ -20,7 +20,7 @@ typedef enum {
 
 /* What was not given is zero. */
 typedef struct {
-  ClsJob job;
+  ClsJobKind job;
   GStrv inputs;
   guint n_inputs;
   char *output, *rig, *codec, *device;

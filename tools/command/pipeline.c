@@ -47,7 +47,7 @@ cls_pipeline_check_settings (const ClsOptions *options, GError **error)
 }
 
 static void
-add_number (ClsLaunch *launch, const char *property, double value, double usual)
+add_number (ClsLaunchLine *launch, const char *property, double value, double usual)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   if (value != usual)
@@ -56,7 +56,7 @@ add_number (ClsLaunch *launch, const char *property, double value, double usual)
 
 /* Paths are whole, so that the printed line runs from any folder. */
 static void
-add_path (ClsLaunch *launch, const char *property, const char *path)
+add_path (ClsLaunchLine *launch, const char *property, const char *path)
 {
   g_autofree char *here = g_get_current_dir ();
   g_autofree char *whole =
@@ -65,7 +65,7 @@ add_path (ClsLaunch *launch, const char *property, const char *path)
 }
 
 static void
-add_source (ClsLaunch *launch, const ClsStitchPlan *plan, guint index, gboolean sound)
+add_source (ClsLaunchLine *launch, const ClsStitchPlan *plan, guint index, gboolean sound)
 {
   const ClsInput *camera = &plan->cameras->all[index];
   const guint lead = sound ? 0 : plan->skipped;
@@ -82,7 +82,7 @@ add_source (ClsLaunch *launch, const ClsStitchPlan *plan, guint index, gboolean 
 }
 
 static void
-add_stitcher (ClsLaunch *launch, const ClsStitchPlan *plan)
+add_stitcher (ClsLaunchLine *launch, const ClsStitchPlan *plan)
 {
   const ClsLayoutParams *aim = &plan->framing->params;
   cls_launch_add (launch, "clstitch name=stitch");
@@ -100,7 +100,7 @@ add_stitcher (ClsLaunch *launch, const ClsStitchPlan *plan)
 }
 
 static void
-add_video (ClsLaunch *launch, const ClsStitchPlan *plan, const char *output)
+add_video (ClsLaunchLine *launch, const ClsStitchPlan *plan, const char *output)
 {
   const ClsEncoding *encoding = plan->encoding;
   const ClsContainer *container = encoding->container;
@@ -127,7 +127,7 @@ add_video (ClsLaunch *launch, const ClsStitchPlan *plan, const char *output)
 }
 
 static void
-add_sound (ClsLaunch *launch, const ClsStitchPlan *plan)
+add_sound (ClsLaunchLine *launch, const ClsStitchPlan *plan)
 {
   const ClsCameras *cameras = plan->cameras;
   guint index = 0;
@@ -147,10 +147,10 @@ add_sound (ClsLaunch *launch, const ClsStitchPlan *plan)
       plan->encoding->sound->description);
 }
 
-ClsLaunch *
+ClsLaunchLine *
 cls_pipeline_describe (const ClsStitchPlan *plan, const char *output)
 {
-  ClsLaunch *launch = cls_launch_new ();
+  ClsLaunchLine *launch = cls_launch_new ();
   add_video (launch, plan, output);
   for (guint i = 0; i < plan->cameras->n; i++) {
     add_source (launch, plan, i, FALSE);

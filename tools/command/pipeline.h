@@ -19,4 +19,4 @@ typedef struct {
 gboolean cls_pipeline_check_settings (const ClsOptions *options, GError **error);
 
 /* The stitcher is named "stitch", the video's encoder "encoder" and the sink "file". */
-ClsLaunch *cls_pipeline_describe (const ClsStitchPlan *plan, const char *output);
+ClsLaunchLine *cls_pipeline_describe (const ClsStitchPlan *plan, const char *output);

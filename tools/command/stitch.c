@@ -32,7 +32,7 @@ print_line (ClsStitchPlan *plan, ClsOutput *rig, const GPtrArray *plugins, GErro
 {
   const ClsOptions *options = plan->options;
   plan->rig_path = rig ? rig->path : options->rig;
-  g_autoptr (ClsLaunch) launch = cls_pipeline_describe (plan, options->output);
+  g_autoptr (ClsLaunchLine) launch = cls_pipeline_describe (plan, options->output);
   g_autofree char *line = cls_launch_to_shell (launch, plugins, error);
   if (!line || (rig && !cls_output_finish (rig, error)))
     return FALSE;
@@ -72,7 +72,7 @@ run (ClsStitchPlan *plan, const ClsOutput *rig, GError **error)
   if (!output)
     return FALSE;
   plan->rig_path = rig ? rig->draft : options->rig;
-  g_autoptr (ClsLaunch) launch = cls_pipeline_describe (plan, output->draft);
+  g_autoptr (ClsLaunchLine) launch = cls_pipeline_describe (plan, output->draft);
   g_autoptr (GstElement) pipeline = cls_launch_build (launch, error);
   if (!pipeline)
     return FALSE;
