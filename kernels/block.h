@@ -106,19 +106,12 @@ store_run (DST (p), int x, int y, vcode v, int n, int end, bool whole)
     store16_part (PASS (p), x + 16, y, more, left - 16);
 }
 
-INLINE vcode
-interleave (vcode u, vcode v)
-{
-#define INTERLEAVED(i) lane_of (u, v, (i) / 2 + (i) % 2 * VEC)
-  return (vcode) LANES (INTERLEAVED);
-}
-
 /* From chroma pixel @x on. */
 INLINE vcode
 load_chroma (SRC_FRAME (f), int x, int y)
 {
   if (PLANAR)
-    return interleave (load_run (PASS (f1), x, y, HALF), load_run (PASS (f2), x, y, HALF));
+    return interleave (load_run (PASS (f1), x, y, HALF), load_run (PASS (f2), x, y, HALF), 0);
   return load_run (PASS (f1), 2 * x, y, VEC);
 }
 

@@ -1,4 +1,4 @@
-/* Colour conversion. A block is two rows of LANES pairs of pixels, and each lane holds one pair.
+/* Colour conversion. A block is two rows of VEC pairs of pixels, and each lane holds one pair.
  * A work-item converts one block on a GPU, and a band of rows on a CPU.
  *
  * FROM and TO spell a Format, MATRIX the 3x4 matrix between their codes, and DEEP says that the
@@ -75,7 +75,7 @@ fetch (SRC (p), int plane, Block b, bool whole, Run runs[4][3])
   const Format from = {FROM}, *f = &from;
   int n = per_pair (f, plane), down = sub (f, plane, DOWN);
 
-  UNROLLED (t, 3) {
+  FOR_UNROLLED (t, 0, 3) {
     int y = (b.y >> down) + t - 1;
     Lanes samples[8];
 
@@ -85,7 +85,7 @@ fetch (SRC (p), int plane, Block b, bool whole, Run runs[4][3])
       y = LEAST (y, (b.height - 1) >> down);
     unpack (PASS (p), b.pair * n * f->bytes, y, room (f, plane, b), whole, n, f->bytes, samples);
 
-    UNROLLED (c, 4) {
+    FOR_UNROLLED (c, 0, 4) {
       if (!in_plane (f, c, plane))
         continue;
 
@@ -96,7 +96,7 @@ fetch (SRC (p), int plane, Block b, bool whole, Run runs[4][3])
       run->even = CODE (Lanes, f, samples[f->offset[c]]);
       run->odd = CODE (Lanes, f, samples[f->offset[c] + (each - 1) * f->step[c]]);
       run->before = code_at (PASS (p), f, c, MOST (first - 1, 0), y);
-      run->after = code_at (PASS (p), f, c, LEAST (first + each * LANES, last), y);
+      run->after = code_at (PASS (p), f, c, LEAST (first + each * VEC, last), y);
       if (!whole) {
         Lanes index = LANE_INDEX * (Lanes) each, end = (Lanes) (last - first);
 
@@ -150,7 +150,7 @@ interpolate (const Run *rows, bool subsampled, Taps across, Taps down)
 
 /* A Sum is a row of the matrix in the making, for a target whose codes have @bits. A term has
  * @fraction bits of fraction, and @used bits in all. */
-#if CPU && !IMAGES && !DEEP
+#if HOST_MEMORY && !DEEP
 
 /* 13 bits span the codes. Three truncated products and their rounded factors stay within half a
  * code of 10 bits. */
@@ -162,7 +162,7 @@ sum_start (const float *row, int bits)
 {
   float start = (row[3] + 0.5f) * ONE (bits);
 
-  UNROLLED (k, 3)
+  FOR_UNROLLED (k, 0, 3)
     start += row[k] > 0 ? 0.5f : row[k] < 0 ? -0.5f : 0;
   return (Sum) (ushort) (int) (start + 65536);
 }
@@ -171,7 +171,7 @@ INLINE Sum
 sum_add (Sum sum, int bits, float factor, Lanes term, int fraction, int used)
 {
   uint scale = (factor < 0 ? -factor : factor) * ONE (bits) * (1 << (used - fraction)) + 0.5f;
-  Sum product = high_product (term << (16 - used), (Sum) (ushort) scale);
+  Sum product = mul_high (term << (16 - used), (Sum) (ushort) scale);
 
   return factor < 0 ? sum - product : sum + product;
 }
@@ -188,7 +188,7 @@ sum_end (Sum sum, int bits)
 
 /* 0 to 1 spans the codes, which a GPU clamps for free. A float from 2^23 up holds a whole number
  * in its low bits, and that converts faster than a GPU's own instructions. */
-typedef CAT (float, LANES) Sum;
+typedef vfloat Sum;
 #define TOP(bits) ((1 << (bits)) - 1.0f)
 
 INLINE Sum
@@ -200,7 +200,7 @@ sum_start (const float *row, int bits)
 INLINE Sum
 sum_add (Sum sum, int bits, float factor, Lanes term, int fraction, int used)
 {
-  Sum value = CAT (as_float, LANES) (LANES_AS (uint, term) + 0x4b000000) - 0x1p23f;
+  Sum value = CAT (as_float, VEC) (LANES_AS (uint, term) + 0x4b000000) - 0x1p23f;
 
   return value * (factor / TOP (bits) / (1 << fraction)) + sum;
 }
@@ -208,11 +208,11 @@ sum_add (Sum sum, int bits, float factor, Lanes term, int fraction, int used)
 INLINE Lanes
 sum_end (Sum sum, int bits)
 {
-#if CPU && !IMAGES
+#if HOST_MEMORY
   sum = MOST (sum, (Sum) 0);
   return LANES_AS (ushort, as_uint16 (LEAST (sum, (Sum) 1) * TOP (bits) + 0x1p23f));
 #else
-  return CAT (as_uint, LANES) (fmin (fmax (sum, 0.0f), 1.0f) * TOP (bits) + 0x1p23f) - 0x4b000000;
+  return CAT (as_uint, VEC) (fmin (fmax (sum, 0.0f), 1.0f) * TOP (bits) + 0x1p23f) - 0x4b000000;
 #endif
 }
 
@@ -236,7 +236,7 @@ component (Run runs[4][3], int c, int second_pixel, int second_row)
   Sum sum = sum_start (row, to.bits);
   Lanes kept = 0;
 
-  UNROLLED (k, 3) {
+  FOR_UNROLLED (k, 0, 3) {
     if (row[k] == 0)
       continue;
 
@@ -256,12 +256,12 @@ emit (DST (p), int plane, Block b, bool whole, Run runs[4][3])
   const Format to = {TO}, *f = &to;
   int n = per_pair (f, plane), down = sub (f, plane, DOWN);
 
-  UNROLLED (row, 2) {
+  FOR_UNROLLED (row, 0, 2) {
     Lanes samples[8];
 
     if (row && (down || (!whole && b.y + 1 == b.height)))
       continue;
-    UNROLLED (i, 8) {
+    FOR_UNROLLED (i, 0, 8) {
       int c = i / 2, second = i % 2;
 
       if (in_plane (f, c, plane) && !(second && sub (f, c, ACROSS)))
@@ -303,15 +303,15 @@ convert (PLANES, int width, int height, int band)
   for (int y = top; y < bottom; y += 2) {
     int pair = 0;
 
-    for (; 2 * (pair + LANES) <= width && y + 1 < height; pair += LANES)
+    for (; 2 * (pair + VEC) <= width && y + 1 < height; pair += VEC)
       convert_block (PASS_PLANES, (Block){pair, y, width, height}, true);
-    for (; 2 * pair < width; pair += LANES)
+    for (; 2 * pair < width; pair += VEC)
       convert_block (PASS_PLANES, (Block){pair, y, width, height}, false);
   }
 #else
-  Block b = {get_global_id (0) * LANES, get_global_id (1) * 2, width, height};
+  Block b = {get_global_id (0) * VEC, get_global_id (1) * 2, width, height};
 
-  if (2 * (b.pair + LANES) <= width && b.y + 1 < height)
+  if (2 * (b.pair + VEC) <= width && b.y + 1 < height)
     convert_block (PASS_PLANES, b, true);
   else if (2 * b.pair < width && b.y < height)
     convert_block (PASS_PLANES, b, false);

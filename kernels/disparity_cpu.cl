@@ -102,7 +102,7 @@ least_cost (const Candidates *candidates)
 {
   Costs least = candidates->vectors[0];
 
-  UNROLLED (v, VECTORS)
+  FOR_UNROLLED (v, 0, VECTORS)
     least = LEAST (least, candidates->vectors[v]);
   return least_lane (least);
 }
@@ -112,7 +112,7 @@ first_with_cost (const Candidates *candidates, Cost cost)
 {
   Costs index = NO_COST;
 
-  UNROLLED (v, VECTORS) {
+  FOR_UNROLLED (v, 0, VECTORS) {
     const int from_end = VECTORS - 1 - v;
 
     index = candidates->vectors[from_end] == cost ? LANES + (Cost) (16 * from_end) : index;
@@ -185,7 +185,7 @@ add_row (Tile tile, DisparityJob job, int y)
   load_row (&row, tile.maps, job, y, tile.span);
   add_texture (tile, &row, 1);
   for (int column = 0; column < tile.span; column++)
-    UNROLLED (v, VECTORS)
+    FOR_UNROLLED (v, 0, VECTORS)
       tile.sums[column][v] += differences (&row, column, v);
 }
 
@@ -204,7 +204,7 @@ match_row (Tile tile, DST (output), DisparityJob job, int y)
   add_texture (tile, &entering, 1);
   add_texture (tile, &leaving, -1);
   for (int column = 0; column < reach; column++) {
-    UNROLLED (v, VECTORS)
+    FOR_UNROLLED (v, 0, VECTORS)
       costs[v] += TO_COSTS (step_down (tile.sums, &entering, &leaving, column, v));
     texture += tile.texture_sums[column];
   }
@@ -217,7 +217,7 @@ match_row (Tile tile, DST (output), DisparityJob job, int y)
     } textures;
 
     for (long i = 0, column = x - tile.left; i < RUN; i++, column++) {
-      UNROLLED (v, VECTORS) {
+      FOR_UNROLLED (v, 0, VECTORS) {
         costs[v] += TO_COSTS (step_down (tile.sums, &entering, &leaving, column + reach, v) -
                               tile.sums[column - 1][v]);
         run[i].vectors[v] = v == VECTORS - 1 ? costs[v] | padding : costs[v];
@@ -246,7 +246,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job,
       (__global ColumnSums *) scratch + item * (job.tile + job.block) + 1, texture_sums + 16};
 
   for (int column = -1; column < tile.span; column++)
-    UNROLLED (v, VECTORS)
+    FOR_UNROLLED (v, 0, VECTORS)
       tile.sums[column][v] = 0;
   for (int y = top - job.block / 2 - 1; y < top + job.block / 2; y++)
     add_row (tile, job, y);

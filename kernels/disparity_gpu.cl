@@ -67,7 +67,7 @@ step_down (float4 *costs, Row entering, Row leaving, bool full)
 {
   float4 sum = 0;
 
-  UNROLLED (word, (SEGMENT + BLOCK + 2) / 4) {
+  FOR_UNROLLED (word, 0, (SEGMENT + BLOCK + 2) / 4) {
     float16 change = differences (entering, word);
 
     if (full)
@@ -106,7 +106,7 @@ search (__local uint4 *candidates)
   uint first = UINT_MAX, second = UINT_MAX, third = UINT_MAX;
   Search s;
 
-  UNROLLED (chunk, VECTORS) {
+  FOR_UNROLLED (chunk, 0, VECTORS) {
     const uint key = least_of_chunk (candidates + 4 * chunk) << 8 | chunk;
 
     third = min (third, max (second, key));
@@ -117,7 +117,7 @@ search (__local uint4 *candidates)
   const int chunk = first & 0xff;
   uint4 keys = UINT_MAX;
 
-  UNROLLED (quad, 4)
+  FOR_UNROLLED (quad, 0, 4)
     keys = min (keys, candidates[4 * chunk + quad] * 256 + (4u * quad + (uint4) (0, 1, 2, 3)));
 
   const int lane = min (min (keys.s0, keys.s1), min (keys.s2, keys.s3)) & 0xff;
@@ -145,7 +145,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
   const int bottom = min (top + job.band, job.height);
   float4 costs[SEGMENT];
 
-  UNROLLED (i, SEGMENT) {
+  FOR_UNROLLED (i, 0, SEGMENT) {
     const int4 index = 4 * quad + (int4) (0, 1, 2, 3);
     const int x = left + segment + i;
 
@@ -158,7 +158,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
   for (int column = item; column < TILE + BLOCK - 1; column += ITEMS) {
     int sum = 0;
 
-    UNROLLED (i, BLOCK)
+    FOR_UNROLLED (i, 0, BLOCK)
       sum += map_row (maps, job, MAP_TEXTURE, top - BLOCK / 2 - 1 + i)[column];
     texture_sums[column] = sum;
   }
@@ -177,7 +177,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
                               map_row (maps, job, MAP_TEXTURE, y_out)[column];
     step_down (costs, find_row (maps, job, segment, quad, y_in),
         find_row (maps, job, segment, quad, y_out), true);
-    UNROLLED (i, SEGMENT)
+    FOR_UNROLLED (i, 0, SEGMENT)
       candidates[(segment + i) * PITCH + quad] = as_uint4 (costs[i]);
     barrier (CLK_LOCAL_MEM_FENCE);
 
@@ -185,7 +185,7 @@ match (__global const uchar *restrict maps, DST (output), DisparityJob job)
       Search found = search (candidates + i * PITCH);
 
       found.texture = 0;
-      UNROLLED (column, BLOCK)
+      FOR_UNROLLED (column, 0, BLOCK)
         found.texture += texture_sums[i + column];
       ((__local ushort *) values)[i] = decide (found, job, left + i, y);
     }

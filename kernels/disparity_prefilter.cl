@@ -50,7 +50,7 @@ filter_at_edge (SRC (picture), LumaLayout layout, int width, int x, int3 rows)
   if (x + 16 <= 0 || x >= width)
     return (Filtered){luma_at (PASS (picture), layout, x < 0 ? 0 : width - 1, rows.s1), 0};
 
-  UNROLLED (i, 18) {
+  FOR_UNROLLED (i, 0, 18) {
     const int column = clamp (x - 1 + i, 0, width - 1);
 
     luma[i] = luma_at (PASS (picture), layout, column, rows.s1);

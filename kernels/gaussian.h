@@ -1,4 +1,4 @@
-/* The 5x5 blur of a block of 2 * LANES pixels, from which pyramids are made.
+/* The 5x5 blur of a block of 2 * VEC pixels, from which pyramids are made.
  *
  * A pixel of the first plane has CHANNELS samples of BYTES bytes. CHROMA says that a second plane
  * follows, of half the size and two channels. BORDER is a ClsBorder. With HALVE, only the even
@@ -20,7 +20,7 @@ typedef Lanes Sums;
 #define NARROW(v) (v)
 #else
 typedef uint Sum;
-typedef CAT (uint, LANES) Sums;
+typedef vuint Sums;
 #define WIDEN(v) LANES_AS (uint, v)
 #define NARROW(v) AS_LANES (v)
 #endif
@@ -70,7 +70,7 @@ column (SRC (p), Row r, int x, int c)
 {
   uint v[5];
 
-  UNROLLED (t, 5) {
+  FOR_UNROLLED (t, 0, 5) {
     int y = TAP_ROW (r, t);
 
     v[t] = CHANNEL (pixel_at (PASS (p), r.channels, inside (x, r.from.x), inside (y, r.from.y)), c);
@@ -80,37 +80,37 @@ column (SRC (p), Row r, int x, int c)
   return TAPS (v[0], v[1], v[2], v[3], v[4]);
 }
 
-/* 2 * LANES columns, blurred downwards. */
+/* 2 * VEC columns, blurred downwards. */
 typedef struct {
   Sums even[4], odd[4];
 } Columns;
 
 /* Blurs a run of pairs of pixels downwards: sums[k] is for sample k of each pair. */
-#if CPU && !IMAGES && BYTES == 1
+#if HOST_MEMORY && BYTES == 1
 
 /* Both bytes of a word are summed at once, and the low one's share is what the high one's leaves.
- * Only the sums need to be deinterleaved. */
+ * Only the sums need to be unweaved. */
 INLINE void
 blur_down (SRC (p), Row r, int x, bool whole, Sums sums[8])
 {
   ushort16 v[5][4], low[4], high[4];
 
-  UNROLLED (t, 5) {
+  FOR_UNROLLED (t, 0, 5) {
     int y = TAP_ROW (r, t);
 
     load_words (PASS (p), x * r.channels, inside (y, r.from.y), (r.from.x - x) * r.channels, whole,
         2 * r.channels, v[t]);
-    UNROLLED (k, 4)
+    FOR_UNROLLED (k, 0, 4)
       if (is_constant (y, r.from.y))
         v[t][k] = (ushort) (r.outside * 0x101);
   }
-  UNROLLED (k, 4) {
+  FOR_UNROLLED (k, 0, 4) {
     high[k] = TAPS (v[0][k] >> 8, v[1][k] >> 8, v[2][k] >> 8, v[3][k] >> 8, v[4][k] >> 8);
     low[k] = TAPS (v[0][k], v[1][k], v[2][k], v[3][k], v[4][k]) - (high[k] << 8);
   }
-  deinterleave (low, r.channels);
-  deinterleave (high, r.channels);
-  UNROLLED (k, 8)
+  unweave (low, r.channels);
+  unweave (high, r.channels);
+  FOR_UNROLLED (k, 0, 8)
     sums[k] = k & 1 ? high[k / 2] : low[k / 2];
 }
 
@@ -122,17 +122,17 @@ blur_down (SRC (p), Row r, int x, bool whole, Sums sums[8])
   int n = 2 * r.channels, size = r.channels * BYTES;
   Sums v[8][5];
 
-  UNROLLED (t, 5) {
+  FOR_UNROLLED (t, 0, 5) {
     int y = TAP_ROW (r, t);
     Lanes samples[8];
 
     unpack (
         PASS (p), x * size, inside (y, r.from.y), (r.from.x - x) * size, whole, n, BYTES, samples);
-    UNROLLED (k, 8)
+    FOR_UNROLLED (k, 0, 8)
       if (k < n)
         v[k][t] = is_constant (y, r.from.y) ? (Sums) r.outside : WIDEN (samples[k]);
   }
-  UNROLLED (k, 8)
+  FOR_UNROLLED (k, 0, 8)
     if (k < n)
       sums[k] = TAPS (v[k][0], v[k][1], v[k][2], v[k][3], v[k][4]);
 }
@@ -146,7 +146,7 @@ columns (SRC (p), Row r, int x, bool whole)
   Columns result;
 
   blur_down (PASS (p), r, x, whole, all);
-  UNROLLED (k, 8) {
+  FOR_UNROLLED (k, 0, 8) {
     if (k >= 2 * r.channels)
       continue;
 
@@ -174,7 +174,7 @@ two_columns (SRC (p), Row r, int x)
 {
   Columns result;
 
-  UNROLLED (c, 4) {
+  FOR_UNROLLED (c, 0, 4) {
     if (c >= r.channels)
       continue;
     result.even[c] = column (PASS (p), r, x, c);
@@ -189,7 +189,7 @@ two_columns (SRC (p), Row r, int x)
 INLINE void
 blur_across (Row r, Columns left, Columns here, Columns right, Lanes samples[8])
 {
-  UNROLLED (c, 4) {
+  FOR_UNROLLED (c, 0, 4) {
     if (c >= r.channels)
       continue;
 
@@ -216,7 +216,7 @@ INLINE void
 blur_block (SRC (p), Row r, int x, bool whole, Lanes samples[8])
 {
   blur_across (r, two_columns (PASS (p), r, x - 2), columns (PASS (p), r, x, whole),
-      two_columns (PASS (p), r, x + 2 * LANES), samples);
+      two_columns (PASS (p), r, x + 2 * VEC), samples);
 }
 
 #endif

@@ -11,7 +11,7 @@
 #define KEPT_ROWS (TILE_ROWS + 3)
 
 typedef struct {
-  uint pairs[KEPT_ROWS][KEPT_BLOCKS * LANES / 2]; /* of 16-bit samples */
+  uint pairs[KEPT_ROWS][KEPT_BLOCKS * VEC / 2]; /* of 16-bit samples */
 } Kept;
 
 /* @corner is the pixel of the middle level that @kept starts with. */
@@ -19,8 +19,8 @@ INLINE void
 halve_into_tile (SRC (p), DST (q), Row r, int2 corner, __local Kept *kept)
 {
   for (int i = get_local_id (0); i < KEPT_BLOCKS * KEPT_ROWS; i += get_local_size (0)) {
-    int block = i % KEPT_BLOCKS, row = i / KEPT_BLOCKS, x = 2 * (corner.x + block * LANES);
-    bool whole = x + 2 * LANES <= r.from.x;
+    int block = i % KEPT_BLOCKS, row = i / KEPT_BLOCKS, x = 2 * (corner.x + block * VEC);
+    bool whole = x + 2 * VEC <= r.from.x;
     Lanes samples[8];
 
     r.y = corner.y + row;
@@ -36,8 +36,8 @@ halve_into_tile (SRC (p), DST (q), Row r, int2 corner, __local Kept *kept)
 
     LaneArray lanes = {samples[0]};
 
-    UNROLLED (k, LANES / 2)
-      kept->pairs[row][block * LANES / 2 + k] = lanes.at[2 * k] | lanes.at[2 * k + 1] << 16;
+    FOR_UNROLLED (k, 0, VEC / 2)
+      kept->pairs[row][block * VEC / 2 + k] = lanes.at[2 * k] | lanes.at[2 * k + 1] << 16;
   }
 }
 
@@ -47,7 +47,7 @@ kept_column (const __local Kept *kept, Row r, int2 corner, int x)
   int column = inside (x, r.from.x) - corner.x;
   uint v[5];
 
-  UNROLLED (t, 5) {
+  FOR_UNROLLED (t, 0, 5) {
     int y = TAP_ROW (r, t);
 
     v[t] = kept->pairs[inside (y, r.from.y) - corner.y][column >> 1] >> (column & 1) * 16 & 0xffff;
@@ -61,19 +61,19 @@ kept_column (const __local Kept *kept, Row r, int2 corner, int x)
 INLINE void
 halve_from_tile (DST (q), Row r, int2 corner, const __local Kept *kept)
 {
-  const int words = TILE_BLOCKS * LANES / 2 * BYTES / 4;
+  const int words = TILE_BLOCKS * VEC / 2 * BYTES / 4;
 
   for (int i = get_local_id (0); i < words * TILE_ROWS / 2; i += get_local_size (0)) {
-    int x = (corner.x + LANES) / 2 + i % words * 4 / BYTES;
+    int x = (corner.x + VEC) / 2 + i % words * 4 / BYTES;
     uint word = 0;
 
     r.y = (corner.y + 2) / 2 + i / words;
     if (x >= r.to.x || r.y >= r.to.y)
       continue;
-    UNROLLED (k, 4 / BYTES) {
+    FOR_UNROLLED (k, 0, 4 / BYTES) {
       uint v[5];
 
-      UNROLLED (t, 5)
+      FOR_UNROLLED (t, 0, 5)
         v[t] = kept_column (kept, r, corner, 2 * (x + k) + t - 2);
       word |= (TAPS (v[0], v[1], v[2], v[3], v[4]) + 128) >> 8 << 8 * BYTES * k;
     }
@@ -86,7 +86,7 @@ halve_twice (SRC (from), DST (middle), DST (to), int2 size, uint outside)
 {
   __local Kept kept;
   int2 halved = (size + 1) >> 1;
-  int2 corner = (int2) (((int) get_global_id (1) * TILE_BLOCKS - 1) * LANES,
+  int2 corner = (int2) (((int) get_global_id (1) * TILE_BLOCKS - 1) * VEC,
       (int) get_global_id (2) * TILE_ROWS - 2);
   Row first = {1, size, halved, (ulong2) 0, 0, outside};
   Row second = {1, halved, (halved + 1) >> 1, (ulong2) 0, 0, outside};

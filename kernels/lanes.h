@@ -1,6 +1,6 @@
 /* Runs of interleaved samples as vectors, one for each place in the pattern that repeats.
  *
- * A run is LANES groups of n samples, of 1 or 2 bytes each. unpack() puts sample k of group i in
+ * A run is VEC groups of n samples, of 1 or 2 bytes each. unpack() puts sample k of group i in
  * lane i of samples[k], and pack() is its inverse. x counts bytes, and is a multiple of the run's
  * size. The row ends `room` bytes after x; a run that is `whole` is known to fit.
  * n, bytes and whole are constants.
@@ -8,15 +8,15 @@
 #ifndef LANES_H
 #define LANES_H
 
-#include "basics.h"
-#include "plane.h"
+#include "vectors.h"
 
-#if CPU && !IMAGES
+#define LANES_AS(type, v) CONVERT (type, VEC, v)
 
-/* LANES is 16, and the arithmetic is in 16 bits. */
+#if HOST_MEMORY
+
+/* VEC is 16, and the arithmetic is in 16 bits. */
 typedef ushort Lane;
-typedef ushort16 Lanes;
-#define LANES_AS(type, v) __builtin_convertvector(v, CAT (type, LANES))
+typedef vushort Lanes;
 #define AS_LANES(v) LANES_AS (ushort, v)
 
 ACCESS (uchar16)
@@ -38,29 +38,16 @@ typedef union {
     ((to_space uint2_in_row *) ((to) + LEAST (i, count - 8)))->v = \
         ((from_space const uint2_in_row *) ((from) + LEAST (i, count - 8)))->v
 
-/* These two at each use would double the time that a program takes to build. */
-static __attribute__ ((noinline)) void
+RARE void
 read_part (Bytes *to, __global const uchar *restrict from, int count)
 {
   COPY (__private, to->at, __global, from, count);
 }
 
-static __attribute__ ((noinline)) void
+RARE void
 write_part (__global uchar *restrict to, const Bytes *from, int count)
 {
   COPY (__global, to, __private, from->at, count);
-}
-
-/* mul_hi(), which CPU drivers compute lane by lane. Compilers do not always find the instruction.
- */
-INLINE ushort16
-high_product (ushort16 a, ushort16 b)
-{
-#ifdef __AVX2__
-  return as_ushort16 (__builtin_ia32_pmulhuw256 (as_short16 (a), as_short16 (b)));
-#else
-  return LANES_AS (ushort, LANES_AS (uint, a) * LANES_AS (uint, b) >> 16);
-#endif
 }
 
 #define THIRDS(a, b, c, k)                                                                        \
@@ -71,14 +58,11 @@ high_product (ushort16 a, ushort16 b)
 /* Word k of the interleaved whole, as an index into a and b, or into that result and c. */
 #define OF_TWO(k) ((k) / 3 + ((k) % 3 == 1 ? 16 : 0))
 #define OF_THREE(k) ((k) % 3 == 2 ? 16 + (k) / 3 : (k) % 16)
-#define FOUR(f, k) f (k), f (k + 1), f (k + 2), f (k + 3)
-#define SIXTEEN(f, k) FOUR (f, k), FOUR (f, k + 4), FOUR (f, k + 8), FOUR (f, k + 12)
 #define BRAID(a, b, c, k)   \
   __builtin_shufflevector ( \
       __builtin_shufflevector (a, b, SIXTEEN (OF_TWO, k)), c, SIXTEEN (OF_THREE, k))
 
 #define OF_PAIRS(k) ((k) / 2 + (k) % 2 * 16)
-#define ZIP(a, b, k) __builtin_shufflevector (a, b, SIXTEEN (OF_PAIRS, k))
 #define ZIP_PAIRS(a, b, ...) \
   as_ushort16 (__builtin_shufflevector (as_uint8 (a), as_uint8 (b), __VA_ARGS__))
 
@@ -102,7 +86,7 @@ split_words (uint16 pairs, ushort16 *w)
 }
 
 INLINE void
-deinterleave (ushort16 *w, int n)
+unweave (ushort16 *w, int n)
 {
   ushort16 a = w[0], b = w[n > 1], c = w[n > 2 ? 2 : 0], d = w[n - 1];
 
@@ -122,22 +106,22 @@ deinterleave (ushort16 *w, int n)
 }
 
 INLINE void
-interleave (ushort16 *w, int n)
+weave (ushort16 *w, int n)
 {
   ushort16 a = w[0], b = w[n > 1], c = w[n > 2 ? 2 : 0], d = w[n - 1];
 
   if (n == 2) {
-    w[0] = ZIP (a, b, 0);
-    w[1] = ZIP (a, b, 16);
+    w[0] = interleave (a, b, 0);
+    w[1] = interleave (a, b, 8);
   } else if (n == 3) {
     w[0] = BRAID (a, b, c, 0);
     w[1] = BRAID (a, b, c, 16);
     w[2] = BRAID (a, b, c, 32);
   } else if (n == 4) {
-    w[0] = ZIP_PAIRS (ZIP (a, b, 0), ZIP (c, d, 0), 0, 8, 1, 9, 2, 10, 3, 11);
-    w[1] = ZIP_PAIRS (ZIP (a, b, 0), ZIP (c, d, 0), 4, 12, 5, 13, 6, 14, 7, 15);
-    w[2] = ZIP_PAIRS (ZIP (a, b, 16), ZIP (c, d, 16), 0, 8, 1, 9, 2, 10, 3, 11);
-    w[3] = ZIP_PAIRS (ZIP (a, b, 16), ZIP (c, d, 16), 4, 12, 5, 13, 6, 14, 7, 15);
+    w[0] = ZIP_PAIRS (interleave (a, b, 0), interleave (c, d, 0), 0, 8, 1, 9, 2, 10, 3, 11);
+    w[1] = ZIP_PAIRS (interleave (a, b, 0), interleave (c, d, 0), 4, 12, 5, 13, 6, 14, 7, 15);
+    w[2] = ZIP_PAIRS (interleave (a, b, 8), interleave (c, d, 8), 0, 8, 1, 9, 2, 10, 3, 11);
+    w[3] = ZIP_PAIRS (interleave (a, b, 8), interleave (c, d, 8), 4, 12, 5, 13, 6, 14, 7, 15);
   }
 }
 
@@ -151,7 +135,7 @@ load_words (SRC (p), int x, int y, int room, bool whole, int size, ushort16 word
     read_part (&part, ADDRESS (p, x, y), LEAST (room, 16 * size));
   if (size == 1)
     words[0] = AS_LANES (whole ? READ (uchar16, p, x, y) : part.narrow);
-  UNROLLED (k, 4)
+  FOR_UNROLLED (k, 0, 4)
     if (2 * k + 1 < size)
       words[k] = whole ? READ (ushort16, p, x + 32 * k, y) : part.words[k];
 }
@@ -164,8 +148,8 @@ unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *sa
 
   load_words (PASS (p), x, y, room, whole, size, words);
   if (size > 2)
-    deinterleave (words, size / 2);
-  UNROLLED (k, 8)
+    unweave (words, size / 2);
+  FOR_UNROLLED (k, 0, 8)
     if (k < n)
       samples[k] = bytes == 2 ? words[k] : k & 1 ? words[k / 2] >> 8 : words[k / 2] & (Lanes) 255;
 }
@@ -182,11 +166,11 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
   } else if (size == 1) {
     part.narrow = LANES_AS (uchar, samples[0]);
   } else {
-    UNROLLED (k, 4)
+    FOR_UNROLLED (k, 0, 4)
       if (2 * k < size)
         words[k] = bytes == 2 ? samples[k] : join_bytes (samples[2 * k], samples[2 * k + 1]);
-    interleave (words, size / 2);
-    UNROLLED (k, 4) {
+    weave (words, size / 2);
+    FOR_UNROLLED (k, 0, 4) {
       if (2 * k < size && whole)
         WRITE (ushort16, p, x + 32 * k, y) = words[k];
       else if (2 * k < size)
@@ -200,15 +184,14 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
 
 #else
 
-/* LANES is 2, 4 or 8, and a run has at most 64 bytes. One that is packed has whole words. */
+/* VEC is 2, 4 or 8, and a run has at most 64 bytes. One that is packed has whole words. */
 typedef uint Lane;
-typedef CAT (uint, LANES) Lanes;
-#define LANES_AS(type, v) CAT (convert_##type, LANES) (v)
+typedef vuint Lanes;
 #define AS_LANES(v) LANES_AS (uint, v)
 
 typedef union {
   Lanes all;
-  Lane at[LANES];
+  Lane at[VEC];
 } LaneArray;
 
 /* The widest access that a run of so many bytes is aligned for. */
@@ -217,10 +200,10 @@ typedef union {
 INLINE void
 unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *samples)
 {
-  int size = n * bytes * LANES, chunk = CHUNK (size);
+  int size = n * bytes * VEC, chunk = CHUNK (size);
   uint words[20];
 
-  UNROLLED (i, 4) {
+  FOR_UNROLLED (i, 0, 4) {
     if (i * chunk >= size)
       continue;
 
@@ -234,12 +217,12 @@ unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *sa
     to[0] = v.x, to[1] = v.y, to[2] = v.z, to[3] = v.w;
   }
 
-  UNROLLED (k, 8) {
+  FOR_UNROLLED (k, 0, 8) {
     LaneArray lanes;
 
     if (k >= n)
       continue;
-    UNROLLED (i, LANES) {
+    FOR_UNROLLED (i, 0, VEC) {
       int byte = (i * n + k) * bytes;
 
       lanes.at[i] = words[byte / 4] >> byte % 4 * 8 & (bytes == 2 ? 0xffff : 0xff);
@@ -251,23 +234,23 @@ unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *sa
 INLINE void
 pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes *samples)
 {
-  int size = n * bytes * LANES, chunk = CHUNK (size);
+  int size = n * bytes * VEC, chunk = CHUNK (size);
   uint words[16] = {0};
 
-  UNROLLED (k, 8) {
+  FOR_UNROLLED (k, 0, 8) {
     if (k >= n)
       continue;
 
     LaneArray lanes = {samples[k]};
 
-    UNROLLED (i, LANES) {
+    FOR_UNROLLED (i, 0, VEC) {
       int byte = (i * n + k) * bytes;
 
       words[byte / 4] += lanes.at[i] << byte % 4 * 8;
     }
   }
 
-  UNROLLED (i, 4) {
+  FOR_UNROLLED (i, 0, 4) {
     int at = i * chunk;
     const uint *from = words + at / 4;
     uchar16 v = as_uchar16 ((uint4) (from[0], from[1], from[2], from[3]));
@@ -287,21 +270,19 @@ pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes
 
 #endif
 
+#define LANE_INDEX ((Lanes) LANES (+))
+
 /* LEFT_OF and RIGHT_OF give each lane its neighbour; @next is the run on that side. */
-#if LANES == 2
-#define LANE_INDEX ((Lanes) (0, 1))
+#if VEC == 2
 #define LEFT_OF(v, next) ((__typeof__ (v)) ((next).s1, (v).s0))
 #define RIGHT_OF(v, next) ((__typeof__ (v)) ((v).s1, (next).s0))
-#elif LANES == 4
-#define LANE_INDEX ((Lanes) (0, 1, 2, 3))
+#elif VEC == 4
 #define LEFT_OF(v, next) ((__typeof__ (v)) ((next).s3, (v).s012))
 #define RIGHT_OF(v, next) ((__typeof__ (v)) ((v).s123, (next).s0))
-#elif LANES == 8
-#define LANE_INDEX ((Lanes) (0, 1, 2, 3, 4, 5, 6, 7))
+#elif VEC == 8
 #define LEFT_OF(v, next) ((__typeof__ (v)) ((next).s7, (v).s012, (v).s3456))
 #define RIGHT_OF(v, next) ((__typeof__ (v)) ((v).s1234, (v).s567, (next).s0))
 #else
-#define LANE_INDEX ((Lanes) (SIXTEEN (+, 0)))
 #define LEFT_OF(v, next) __builtin_shufflevector (next, v, SIXTEEN (+, 15))
 #define RIGHT_OF(v, next) __builtin_shufflevector (v, next, SIXTEEN (+, 1))
 #endif

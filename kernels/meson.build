@@ -38,6 +38,7 @@ kernel_files = files(
   'side.h',
   'stretch.cl',
   'taps.h',
+  'vectors.h',
   'view.cl',
   'warp.cl',
   'warp_patch.h',

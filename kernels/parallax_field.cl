@@ -129,7 +129,7 @@ parallax_confirm (__global const ClsParallaxPoint *restrict points, int n_points
     float support = 0, surest = 2 * own.s3;
     float2 hint = shift;
 
-    UNROLLED (n, 9) {
+    FOR_UNROLLED (n, 0, 9) {
       const float8 other = finds[corner + ((n / 3 - 1) * stride + n % 3 - 1) * spacing];
       const float2 apart = other.s45 - shift;
       const float near = 1 - (apart.x * apart.x + apart.y * apart.y) * (1 / (AGREE * AGREE));
@@ -153,10 +153,10 @@ count_votes (__global const float8 *restrict votes, int stride)
 {
   float8 sum = 0;
 
-  UNROLLED (j, 2 * RADIUS + 1) {
+  FOR_UNROLLED (j, 0, 2 * RADIUS + 1) {
     float8 row = 0;
 
-    UNROLLED (i, 2 * RADIUS + 1) {
+    FOR_UNROLLED (i, 0, 2 * RADIUS + 1) {
       const float square = (i - RADIUS) * (i - RADIUS) + (j - RADIUS) * (j - RADIUS);
       const float taper = 1 - square / ((RADIUS + 0.6f) * (RADIUS + 0.6f)), peak = 1 + square;
 

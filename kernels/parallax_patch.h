@@ -102,7 +102,7 @@ compare (Strips strips, Patches patches)
 {
   float8 sum_a = 0, sum_b = 0, aa = 0, bb = 0, ab = 0, above = ROW_OF_B (0);
 
-  UNROLLED (j, PATCH) {
+  FOR_UNROLLED (j, 0, PATCH) {
     const float8 a = cells (strips.a + patches.a + j * strips.stride), below = ROW_OF_B (j + 1);
     const float8 b = between (above, below, patches.fraction.y);
 
@@ -141,7 +141,7 @@ refine (Strips strips, Patches patches, Moments m, float2 shift)
   const float gain = native_sqrt ((m.variance_a + NOISE) / (m.variance_b + NOISE));
   float8 xx = 0, xy = 0, yy = 0, ex = 0, ey = 0, sum_x = 0, sum_y = 0, above = ROW_OF_B (0);
 
-  UNROLLED (j, PATCH) {
+  FOR_UNROLLED (j, 0, PATCH) {
     __global const uchar *at = strips.a + patches.a + j * strips.stride;
     const float8 below = ROW_OF_B (j + 1), b = between (above, below, patches.fraction.y);
     const float8 error = (b - m.mean_b) * gain - (cells (at) - m.mean_a);

@@ -6,7 +6,7 @@
 INLINE void
 blur_row (SRC (p), DST (q), Row r)
 {
-  const int step = 2 * LANES;
+  const int step = 2 * VEC;
   int x = get_global_id (0) * step, end = CPU ? r.from.x : x + 1;
   Lanes samples[8];
 
@@ -36,24 +36,21 @@ blur_row (SRC (p), DST (q), Row r)
   }
 }
 
-typedef CAT (uint, LANES) Pixels;
-typedef CAT (float, LANES) Floats;
-
 /* Where the centre of a pixel of the target lies in the source, with 32 bits of fraction. */
 #define POSITION(r, column) ((ulong2) (column, (r).y) * (r).step + ((r).step - (1UL << 32)) / 2)
 
 /* Of a position whose low 32 bits these are. */
 #define FRACTION(as, bits) (as ((bits) >> 9 | 0x3f800000) - 1)
 
-INLINE Floats
-channel_of (Pixels pixels, int c)
+INLINE vfloat
+channel_of (vuint pixels, int c)
 {
-  return CAT (as_float, LANES) (CHANNEL (pixels, c) + 0x4b000000) - 0x1p23f;
+  return CAT (as_float, VEC) (CHANNEL (pixels, c) + 0x4b000000) - 0x1p23f;
 }
 
-/* The pixels left and right of LANES positions, in two rows, and the positions' fractions. */
+/* The pixels left and right of VEC positions, in two rows, and the positions' fractions. */
 typedef struct {
-  Pixels left[2], right[2], fractions;
+  vuint left[2], right[2], fractions;
 } Corners;
 
 INLINE Corners
@@ -61,13 +58,13 @@ gather (SRC (p), Row r, ulong at, const int rows[2])
 {
   Corners result = {.fractions = (uint) at + LANES_AS (uint, LANE_INDEX) * (uint) r.step.x};
 
-  UNROLLED (t, 2) {
+  FOR_UNROLLED (t, 0, 2) {
     union {
-      Pixels all;
-      uint at[LANES];
+      vuint all;
+      uint at[VEC];
     } left, right;
 
-    UNROLLED (i, LANES) {
+    FOR_UNROLLED (i, 0, VEC) {
       int x = (at + i * r.step.x) >> 32;
 
       left.at[i] = pixel_at (PASS (p), r.channels, LEAST (x, r.from.x - 1), rows[t]);
@@ -79,7 +76,7 @@ gather (SRC (p), Row r, ulong at, const int rows[2])
   return result;
 }
 
-#if CPU && !IMAGES && defined(__AVX2__)
+#if HOST_MEMORY && defined(__AVX2__)
 
 #define SHUFFLES(r, at) ((r).channels * BYTES == 1 && (int) ((at) >> 32) + 32 <= (r).from.x)
 
@@ -105,7 +102,7 @@ gather_bytes (SRC (p), Row r, ulong at, const int rows[2])
   uint16 index = place >> 24;
   Corners result = {.fractions = place << 8};
 
-  UNROLLED (t, 2) {
+  FOR_UNROLLED (t, 0, 2) {
     result.left[t] = (uint16) (pick (PASS (p), at >> 32, rows[t], index.lo),
         pick (PASS (p), later >> 32, rows[t], index.hi));
     result.right[t] = (uint16) (pick (PASS (p), at >> 32, rows[t], index.lo + 1),
@@ -125,22 +122,22 @@ resize_block (SRC (p), DST (q), Row r, int x, bool shuffles)
   ulong2 at = POSITION (r, x);
   int top = at.y >> 32, rows[2] = {top, LEAST (top + 1, r.from.y - 1)}, size = r.channels * BYTES;
   Corners c = shuffles ? gather_bytes (PASS (p), r, at.x, rows) : gather (PASS (p), r, at.x, rows);
-  Floats across = FRACTION (CAT (as_float, LANES), c.fractions);
+  vfloat across = FRACTION (CAT (as_float, VEC), c.fractions);
   float down = FRACTION (as_float, (uint) at.y);
   Lanes samples[4];
 
-  UNROLLED (k, 4) {
+  FOR_UNROLLED (k, 0, 4) {
     if (k >= r.channels)
       continue;
 
-    Floats upper = channel_of (c.left[0], k), lower = channel_of (c.left[1], k);
+    vfloat upper = channel_of (c.left[0], k), lower = channel_of (c.left[1], k);
 
     upper += (channel_of (c.right[0], k) - upper) * across;
     lower += (channel_of (c.right[1], k) - lower) * across;
     samples[k] =
-        AS_LANES (CAT (as_uint, LANES) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
+        AS_LANES (CAT (as_uint, VEC) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
   }
-  if (shuffles || x + LANES <= r.to.x)
+  if (shuffles || x + VEC <= r.to.x)
     pack (PASS (q), x * size, r.y, 0, true, r.channels, BYTES, samples);
   else
     pack (PASS (q), x * size, r.y, (r.to.x - x) * size, false, r.channels, BYTES, samples);
@@ -149,11 +146,11 @@ resize_block (SRC (p), DST (q), Row r, int x, bool shuffles)
 INLINE void
 resize_row (SRC (p), DST (q), Row r)
 {
-  int x = get_global_id (0) * LANES, end = CPU ? r.to.x : LEAST (x + 1, r.to.x);
+  int x = get_global_id (0) * VEC, end = CPU ? r.to.x : LEAST (x + 1, r.to.x);
 
-  for (; SHUFFLES (r, POSITION (r, x).x); x += LANES)
+  for (; SHUFFLES (r, POSITION (r, x).x); x += VEC)
     resize_block (PASS (p), PASS (q), r, x, true);
-  for (; x < end; x += LANES)
+  for (; x < end; x += VEC)
     resize_block (PASS (p), PASS (q), r, x, false);
 }
 

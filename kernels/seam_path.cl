@@ -37,7 +37,7 @@ arrive (__local const int *before, int k, Ints cost, Step last, ClsSeamPrices pr
       before[last.from] - prices.leave * WAYS + step_total (slant, last.from, last.to);
   Ints best = k + CELL_NUMBERS == last.to ? kept : (Ints) (UNREACHED + STEP);
 
-  UNROLLED (i, 2 * STEP + 1) {
+  FOR_UNROLLED (i, 0, 2 * STEP + 1) {
     const Ints total =
         CELLS_AT (__local const, Ints, before + k + i - STEP) + step_total (slant, i, STEP);
 
@@ -97,7 +97,7 @@ walk_back (__local const int *whole, __local const uchar *cells, int stride, int
   int down = 0, least = INT_MAX;
 
   for (int eight = 0; eight < stride; eight += 8)
-    UNROLLED (k, 8) {
+    FOR_UNROLLED (k, 0, 8) {
       down = whole[eight + k] < least ? eight + k : down;
       least = LEAST (whole[eight + k], least);
     }
@@ -150,16 +150,16 @@ seam_path (__global const ClsStrand *restrict strands, int reach, int cell, int 
     uint2 four[4];
 
     /* A GPU waits for the four at once. */
-    UNROLLED (j, 4)
+    FOR_UNROLLED (j, 0, 4)
       four[j] = ((__global const uint2 *) costs)[LEAST (i + j * all, last)];
-    UNROLLED (j, 4)
+    FOR_UNROLLED (j, 0, 4)
       if (i + j * all <= last)
         words[i + j * all] = four[j];
   }
   for (int t = me; t < n_rows; t += all)
     taken[t] = age ? (int) path[LEAST (t, strand.count - 1)] / cell + reach : reach;
   for (int i = me; i < TOTALS; i += all)
-    UNROLLED (j, 4)
+    FOR_UNROLLED (j, 0, 4)
       totals[j / 2][j % 2][i] = i >= STEP && i < STEP + stride ? 0 : UNREACHED;
   if (me == 0)
     sums[0] = sums[1] = sums[2] = 0;

@@ -73,7 +73,7 @@ cls_converter_new (
   self->launch =
       cls_launch_rows (device, CLS_DIV_UP (from->width, 2 * lanes), CLS_DIV_UP (from->height, 2));
 
-  g_string_printf (options, "-DLANES=%u -DDEEP=%d", lanes, to->format->bits == 16);
+  g_string_printf (options, "-DVEC=%u -DDEEP=%d", lanes, to->format->bits == 16);
   describe_video (options, "FROM", from);
   describe_video (options, "TO", to);
   describe_matrix (options, from, to);

@@ -61,7 +61,7 @@ build_kernels (ClsPyramid *self, const ClsFormat *format, const ClsPyramidParams
   self->lanes = cls_launch_is_wide (self->device, storage) ? 16 : channels == 4 ? 4 : 8;
 
   g_autofree char *options =
-      g_strdup_printf ("-DLANES=%u -DBYTES=%u -DCHANNELS=%u -DCHROMA=%d "
+      g_strdup_printf ("-DVEC=%u -DBYTES=%u -DCHANNELS=%u -DCHROMA=%d "
                        "-DBORDER=%d -DHALVE=%d -DTILE_BLOCKS=%d -DTILE_ROWS=%d",
           self->lanes, format->bytes, channels, format->n_planes > 1, params->border, !orb,
           TILE_BLOCKS, TILE_ROWS);
