@@ -3,9 +3,6 @@
 #include "gstclsseek.h"
 #include "gstclssinkpads.h"
 
-GST_DEBUG_CATEGORY (gst_cls_aggregator_debug);
-#define GST_CAT_DEFAULT gst_cls_aggregator_debug
-
 #define PAD_POLL (10 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
@@ -423,9 +420,6 @@ gst_cls_aggregator_class_init (GstClsAggregatorClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
-
-  GST_DEBUG_CATEGORY_INIT (
-      gst_cls_aggregator_debug, "clsaggregator", 0, "OpenCL elements with several inputs");
 
   object_class->set_property = set_property;
   object_class->get_property = get_property;

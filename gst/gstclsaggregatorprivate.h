@@ -5,8 +5,6 @@
 
 G_BEGIN_DECLS
 
-GST_DEBUG_CATEGORY_EXTERN (gst_cls_aggregator_debug);
-
 /* Posts @error, which it takes, unless one has been posted, and ends the stream. */
 void gst_cls_aggregator_fail (GstClsAggregator *self, GError *error);
 

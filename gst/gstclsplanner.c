@@ -1,10 +1,9 @@
 #include "gstclsplanner.h"
 
 #include "gstclsaggregatorprivate.h"
+#include "gstclsdebug.h"
 #include "gstclsoutputcaps.h"
 #include "gstclssinkpads.h"
-
-#define GST_CAT_DEFAULT gst_cls_aggregator_debug
 
 /* gst-launch requests a pad only when the decodebin before it has found its stream. */
 #define PAD_WAIT (5 * G_TIME_SPAN_SECOND)

@@ -1,8 +1,6 @@
 #include "gstclssinkpads.h"
 
-#include "gstclsaggregatorprivate.h"
-
-#define GST_CAT_DEFAULT gst_cls_aggregator_debug
+#include "gstclsdebug.h"
 
 static GstElementClass *parent_class;
 

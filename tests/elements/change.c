@@ -90,7 +90,7 @@ GST_START_TEST (a_plan_is_made_only_when_something_differs)
   expect_step (pipeline, 0, 64, 112, 32);
   gst_debug_remove_log_function (gst_debug_log_default);
   gst_debug_add_log_function (count_plans, &plans, NULL);
-  gst_debug_set_threshold_for_name ("clsaggregator", GST_LEVEL_INFO);
+  gst_debug_set_threshold_for_name ("clstitch", GST_LEVEL_INFO);
 
   g_object_set (element, "overlap", 16, "feather", 9, NULL);
   g_object_set (element, "feather", 0, NULL);
@@ -102,7 +102,7 @@ GST_START_TEST (a_plan_is_made_only_when_something_differs)
   expect_step (pipeline, 2, 64, 110, 32);
   assert_equals_int (g_atomic_int_get (&plans), 1);
 
-  gst_debug_unset_threshold_for_name ("clsaggregator");
+  gst_debug_unset_threshold_for_name ("clstitch");
   gst_debug_remove_log_function (count_plans);
   gst_debug_add_log_function (gst_debug_log_default, NULL, NULL);
 }
