@@ -1,4 +1,5 @@
 /* clblend: blends two aligned pictures across a merge window. */
+#include "gstclelements.h"
 #include "gstclsblendbase.h"
 
 G_DECLARE_FINAL_TYPE (GstClBlendPad, gst_cl_blend_pad, GST, CL_BLEND_PAD, GstClsAggregatorPad)
@@ -14,7 +15,6 @@ struct _GstClBlend {
 
 G_DEFINE_TYPE (GstClBlendPad, gst_cl_blend_pad, GST_TYPE_CLS_AGGREGATOR_PAD)
 G_DEFINE_TYPE (GstClBlend, gst_cl_blend, GST_TYPE_CLS_BLEND_BASE)
-GST_ELEMENT_REGISTER_DECLARE (clblend)
 GST_ELEMENT_REGISTER_DEFINE (clblend, "clblend", GST_RANK_NONE, gst_cl_blend_get_type ())
 
 static const GEnumValue scale_modes[] = {

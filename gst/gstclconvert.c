@@ -1,12 +1,12 @@
 /* clconvert: the base class around the converter, and the choice of what downstream leaves open. */
 #include "filter/convert.h"
+#include "gstclelements.h"
 #include "gstclstransform.h"
 
 typedef GstClsTransform GstClConvert;
 typedef GstClsTransformClass GstClConvertClass;
 GType gst_cl_convert_get_type (void);
 G_DEFINE_TYPE (GstClConvert, gst_cl_convert, GST_TYPE_CLS_TRANSFORM)
-GST_ELEMENT_REGISTER_DECLARE (clconvert);
 GST_ELEMENT_REGISTER_DEFINE (clconvert, "clconvert", GST_RANK_NONE, gst_cl_convert_get_type ());
 
 /* 0 for the same format. Any loss outweighs all changes that lose nothing. */

@@ -1,5 +1,6 @@
 /* cldisparity: the disparity of a rectified pair. */
 #include "filter/disparity.h"
+#include "gstclelements.h"
 #include "gstclsaggregator.h"
 
 #define SINK_FORMATS \
@@ -13,7 +14,6 @@ struct _GstClDisparity {
 };
 
 G_DEFINE_TYPE (GstClDisparity, gst_cl_disparity, GST_TYPE_CLS_AGGREGATOR)
-GST_ELEMENT_REGISTER_DECLARE (cldisparity);
 GST_ELEMENT_REGISTER_DEFINE (
     cldisparity, "cldisparity", GST_RANK_NONE, gst_cl_disparity_get_type ())
 

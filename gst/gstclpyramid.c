@@ -1,6 +1,7 @@
 /* clpyramid: one input, and a request pad for each level that is wanted. */
 #include "gstclpyramid.h"
 
+#include "gstclelements.h"
 #include "gstclsdebug.h"
 #include "gstclssettings.h"
 
@@ -9,7 +10,6 @@
 #define FORMATS "{ GRAY8, GRAY16_LE, NV12, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR }"
 
 G_DEFINE_TYPE (GstClPyramid, gst_cl_pyramid, GST_TYPE_ELEMENT)
-GST_ELEMENT_REGISTER_DECLARE (clpyramid);
 GST_ELEMENT_REGISTER_DEFINE (clpyramid, "clpyramid", GST_RANK_NONE, gst_cl_pyramid_get_type ());
 
 static void
@@ -193,8 +193,6 @@ install_settings (GObjectClass *klass)
   GType scale = g_enum_register_static ("GstClPyramidScale", scales);
   GType border = g_enum_register_static ("GstClPyramidBorder", borders);
 
-  gst_type_mark_as_plugin_api (scale, 0);
-  gst_type_mark_as_plugin_api (border, 0);
   gst_cls_settings_install (
       klass, g_param_spec_enum ("scale", "Scale", "The step in size from one level to the next",
                  scale, CLS_PYRAMID_HALF, GST_CLS_SETTING));

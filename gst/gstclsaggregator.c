@@ -406,8 +406,7 @@ gst_cls_aggregator_class_add_pads (
   g_autoptr (GstCaps) sink = gst_cls_caps_new (sink_formats);
   g_autoptr (GstCaps) src = gst_cls_caps_new (src_formats);
 
-  GST_MINI_OBJECT_FLAG_SET (sink, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  GST_MINI_OBJECT_FLAG_SET (src, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_type_mark_as_plugin_api (pad_type, 0);
   gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
       gst_pad_template_new_with_gtype ("sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, sink, pad_type));
   gst_element_class_add_pad_template (
@@ -443,6 +442,7 @@ gst_cls_aggregator_class_init (GstClsAggregatorClass *klass)
   aggregator_class->flush = flush;
   aggregator_class->stop = stop;
   GST_VIDEO_AGGREGATOR_CLASS (klass)->aggregate_frames = aggregate_frames;
+  gst_type_mark_as_plugin_api (GST_TYPE_CLS_AGGREGATOR, 0);
 }
 
 static void

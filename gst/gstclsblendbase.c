@@ -151,6 +151,7 @@ gst_cls_blend_base_class_init (GstClsBlendBaseClass *klass)
                         "The level that the views mask and band show; 0 is the finest", 0,
                         CLS_MAX_LEVELS - 1, 0, GST_CLS_CONTROLLED_SETTING));
   g_object_class_install_property (object_class, PROP_GAINS, gains_pspec ());
+  gst_type_mark_as_plugin_api (GST_TYPE_CLS_BLEND_BASE, 0);
 }
 
 static void

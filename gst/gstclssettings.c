@@ -190,6 +190,8 @@ gst_cls_settings_commit (GObject *object, guint n_pspecs, GParamSpec **pspecs)
 void
 gst_cls_settings_install (GObjectClass *klass, GParamSpec *pspec)
 {
+  if (G_IS_PARAM_SPEC_ENUM (pspec))
+    gst_type_mark_as_plugin_api (pspec->value_type, 0);
   /* Values are kept by pspec, so one id serves them all. */
   g_object_class_install_property (klass, GST_CLS_SETTING_ID, pspec);
 }

@@ -1,4 +1,5 @@
 /* clstitch: warps the cameras of a rig onto a canvas and blends them. */
+#include "gstclelements.h"
 #include "gstclsblendbase.h"
 #include "rig/projection.h"
 #include "rig/rig.h"
@@ -16,7 +17,6 @@ struct _GstClStitch {
 
 G_DEFINE_TYPE (GstClStitchPad, gst_cl_stitch_pad, GST_TYPE_CLS_AGGREGATOR_PAD)
 G_DEFINE_TYPE (GstClStitch, gst_cl_stitch, GST_TYPE_CLS_BLEND_BASE)
-GST_ELEMENT_REGISTER_DECLARE (clstitch)
 GST_ELEMENT_REGISTER_DEFINE (clstitch, "clstitch", GST_RANK_NONE, gst_cl_stitch_get_type ())
 
 static const GEnumValue lens_models[] = {

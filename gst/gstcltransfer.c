@@ -1,4 +1,5 @@
 /* clupload and cldownload: the base class, with one memory on the source pad. */
+#include "gstclelements.h"
 #include "gstclstransform.h"
 
 static void
@@ -16,7 +17,6 @@ typedef GstClsTransform GstClUpload;
 typedef GstClsTransformClass GstClUploadClass;
 GType gst_cl_upload_get_type (void);
 G_DEFINE_TYPE (GstClUpload, gst_cl_upload, GST_TYPE_CLS_TRANSFORM)
-GST_ELEMENT_REGISTER_DECLARE (clupload);
 GST_ELEMENT_REGISTER_DEFINE (clupload, "clupload", GST_RANK_NONE, gst_cl_upload_get_type ());
 
 static void
@@ -36,7 +36,6 @@ typedef GstClsTransform GstClDownload;
 typedef GstClsTransformClass GstClDownloadClass;
 GType gst_cl_download_get_type (void);
 G_DEFINE_TYPE (GstClDownload, gst_cl_download, GST_TYPE_CLS_TRANSFORM)
-GST_ELEMENT_REGISTER_DECLARE (cldownload);
 GST_ELEMENT_REGISTER_DEFINE (cldownload, "cldownload", GST_RANK_NONE, gst_cl_download_get_type ());
 
 static void

@@ -1,14 +1,7 @@
+#include "gstclelements.h"
 #include "gstclsdebug.h"
 
 GST_DEBUG_CATEGORY (gst_cls_debug);
-
-GST_ELEMENT_REGISTER_DECLARE (clblend);
-GST_ELEMENT_REGISTER_DECLARE (clconvert);
-GST_ELEMENT_REGISTER_DECLARE (cldisparity);
-GST_ELEMENT_REGISTER_DECLARE (cldownload);
-GST_ELEMENT_REGISTER_DECLARE (clpyramid);
-GST_ELEMENT_REGISTER_DECLARE (clstitch);
-GST_ELEMENT_REGISTER_DECLARE (clupload);
 
 /* Nothing here calls OpenCL: the plugin loads on a machine without a driver. */
 static gboolean

@@ -1,0 +1,16 @@
+/* The plugin's elements. */
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+GST_ELEMENT_REGISTER_DECLARE (clblend);
+GST_ELEMENT_REGISTER_DECLARE (clconvert);
+GST_ELEMENT_REGISTER_DECLARE (cldisparity);
+GST_ELEMENT_REGISTER_DECLARE (cldownload);
+GST_ELEMENT_REGISTER_DECLARE (clpyramid);
+GST_ELEMENT_REGISTER_DECLARE (clstitch);
+GST_ELEMENT_REGISTER_DECLARE (clupload);
+
+G_END_DECLS
