@@ -2,10 +2,8 @@
 #include "gstclpyramid.h"
 
 #include "gstclelements.h"
-#include "gstclsdebug.h"
+#include "gstclspads.h"
 #include "gstclssettings.h"
-
-#include <string.h>
 
 #define FORMATS "{ GRAY8, GRAY16_LE, NV12, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR }"
 
@@ -27,7 +25,7 @@ answer_caps (GstClPyramid *self, GstPad *pad, GstQuery *query)
   GstCaps *filter;
 
   if (pad == self->sinkpad) {
-    g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
+    g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SRC);
 
     for (guint i = 0; i < pads->len; i++) {
       g_autoptr (GstCaps) wanted = gst_cl_pyramid_pad_input_caps (pads->pdata[i]);
@@ -82,35 +80,14 @@ copy_sticky_event (GstPad *sinkpad, GstEvent **event, gpointer pad)
   return TRUE;
 }
 
-/* The level that @name asks for; without one, the lowest that has no pad. */
-static gboolean
-choose_level (GstClPyramid *self, const char *name, guint *level)
-{
-  g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
-  guint64 taken = gst_cl_pyramid_levels (pads), number = 0;
-
-  if (!name || strchr (name, '%')) {
-    while (number < CLS_PYRAMID_LEVELS - 1 && taken >> number & 1)
-      number++;
-  } else if (!g_str_has_prefix (name, "src_") ||
-             !g_ascii_string_to_unsigned (name + 4, 10, 0, CLS_PYRAMID_LEVELS - 1, &number, NULL)) {
-    return FALSE;
-  }
-  *level = number;
-  return !(taken >> number & 1);
-}
-
 static GstPad *
 request_new_pad (GstElement *element, GstPadTemplate *templ, const char *name, const GstCaps *caps)
 {
   GstClPyramid *self = GST_CL_PYRAMID (element);
   guint level;
 
-  if (!choose_level (self, name, &level)) {
-    GST_WARNING_OBJECT (self, "no pad %s: there is one for each level from 0 to %d",
-        GST_STR_NULL (name), CLS_PYRAMID_LEVELS - 1);
+  if (!gst_cls_pads_choose_number (self, templ, name, CLS_PYRAMID_LEVELS, &level))
     return NULL;
-  }
 
   g_autofree char *pad_name = g_strdup_printf ("src_%u", level);
   GstPad *pad = g_object_new (

@@ -21,10 +21,6 @@ struct _GstClPyramid {
   gboolean failed; /* an error has been posted */
 };
 
-/* The source pads of this moment; any may be released while it is in use. */
-GPtrArray *gst_cl_pyramid_pads (GstClPyramid *self);
-/* Bit N is set if src_N is among @pads. */
-guint64 gst_cl_pyramid_levels (const GPtrArray *pads);
 /* What the properties say now. */
 ClsPyramidParams gst_cl_pyramid_params (GstClPyramid *self);
 

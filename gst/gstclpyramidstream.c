@@ -2,23 +2,8 @@
 #include "gstclpyramid.h"
 #include "gstclshost.h"
 #include "gstclsmemory.h"
+#include "gstclspads.h"
 #include "gstclssettings.h"
-
-static gboolean
-collect_pad (GstElement *element, GstPad *pad, gpointer pads)
-{
-  g_ptr_array_add (pads, gst_object_ref (pad));
-  return TRUE;
-}
-
-GPtrArray *
-gst_cl_pyramid_pads (GstClPyramid *self)
-{
-  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
-
-  gst_element_foreach_src_pad (GST_ELEMENT (self), collect_pad, pads);
-  return pads;
-}
 
 static gboolean
 is_released (gpointer pad)
@@ -28,8 +13,9 @@ is_released (gpointer pad)
   return parent == NULL;
 }
 
-guint64
-gst_cl_pyramid_levels (const GPtrArray *pads)
+/* Bit N is set if src_N is among @pads. */
+static guint64
+levels_of (const GPtrArray *pads)
 {
   guint64 levels = 0;
 
@@ -193,7 +179,7 @@ gst_cl_pyramid_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *buffer)
 {
   GstClPyramid *self = GST_CL_PYRAMID (parent);
   g_autoptr (GstBuffer) input = buffer;
-  g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SRC);
   ClsPyramidParams params = gst_cl_pyramid_params (self);
   GError *error = NULL;
 
@@ -204,7 +190,7 @@ gst_cl_pyramid_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *buffer)
 
   GstFlowReturn flow = negotiate (self, pads, params.scale, &error);
 
-  params.wanted = gst_cl_pyramid_levels (pads);
+  params.wanted = levels_of (pads);
   if (flow == GST_FLOW_OK && update_plan (self, &params, &error))
     return process (self, pads, input);
   return error ? fail (self, error) : flow;
@@ -213,7 +199,7 @@ gst_cl_pyramid_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *buffer)
 void
 gst_cl_pyramid_reset (GstClPyramid *self)
 {
-  g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SRC);
 
   for (guint i = 0; i < pads->len; i++)
     gst_cl_pyramid_pad_drop_pool (pads->pdata[i]);
@@ -248,7 +234,7 @@ gst_cl_pyramid_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   }
   /* A pad that a flush kept from getting its caps must have them before the segment. */
   if ((type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT) && self->caps && !self->failed) {
-    g_autoptr (GPtrArray) pads = gst_cl_pyramid_pads (self);
+    g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SRC);
 
     negotiate (self, pads, gst_cl_pyramid_params (self).scale, &error);
   }

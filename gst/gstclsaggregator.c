@@ -1,4 +1,5 @@
 #include "gstclsaggregatorprivate.h"
+#include "gstclspads.h"
 #include "gstclsplanner.h"
 #include "gstclsseek.h"
 #include "gstclssinkpads.h"
@@ -211,7 +212,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstClsAggregator *self = GST_CLS_AGGREGATOR (aggregator);
   GstClsAggregatorPrivate *priv = private_of (self);
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (self);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SINK);
   GstSegment *segment = output_segment (self);
   GstFlowReturn flow = GST_FLOW_EOS;
 
@@ -238,7 +239,7 @@ aggregate_frames (GstVideoAggregator *aggregator, GstBuffer *buffer)
   GstClsAggregatorPrivate *priv = private_of (aggregator);
   const GstClsPlan *plan = priv->plan;
   const GstSegment *segment = output_segment (aggregator);
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (aggregator);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (aggregator, GST_PAD_SINK);
   GstBuffer *pictures[CLS_MAX_CAMERAS] = {NULL};
   ClsFrame *inputs[CLS_MAX_CAMERAS] = {NULL}, *output = NULL;
   GError *error = NULL;
@@ -342,7 +343,7 @@ static gboolean
 stop (GstAggregator *aggregator)
 {
   GstClsAggregatorPrivate *priv = private_of (aggregator);
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (aggregator);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (aggregator, GST_PAD_SINK);
 
   /* The next stream reads its files again. */
   gst_cls_settings_renew_files (aggregator);

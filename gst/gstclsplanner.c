@@ -3,7 +3,7 @@
 #include "gstclsaggregatorprivate.h"
 #include "gstclsdebug.h"
 #include "gstclsoutputcaps.h"
-#include "gstclssinkpads.h"
+#include "gstclspads.h"
 
 /* gst-launch requests a pad only when the decodebin before it has found its stream. */
 #define PAD_WAIT (5 * G_TIME_SPAN_SECOND)
@@ -313,7 +313,7 @@ static GstClsPlanResult
 update (GstClsPlanner *self, gboolean live, char **warning, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (self->element);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (self->element, GST_PAD_SINK);
   g_autoptr (GstClsPlan) plan = gather (self, pads, gst_cls_aggregator_pad_caps);
 
   if (plan == NULL)
@@ -402,7 +402,7 @@ gst_cls_planner_warm_up (GstClsPlanner *self)
   if (self->running || self->current != NULL)
     return;
 
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (self->element);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (self->element, GST_PAD_SINK);
   g_autoptr (GstClsPlan) plan = gather (self, pads, gst_cls_aggregator_pad_guess_caps);
   g_autoptr (GError) error = NULL;
 

@@ -1,6 +1,6 @@
 #include "gstclsseek.h"
 
-#include "gstclssinkpads.h"
+#include "gstclspads.h"
 
 /* A branch that does not answer may still take a seek. */
 static gboolean
@@ -21,7 +21,7 @@ all_can_seek (GPtrArray *pads, GstFormat format)
 gboolean
 gst_cls_seek_query (GstAggregator *aggregator, GstQuery *query)
 {
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (aggregator);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (aggregator, GST_PAD_SINK);
   GstFormat format;
   gint64 duration = -1;
 
@@ -34,7 +34,7 @@ gst_cls_seek_query (GstAggregator *aggregator, GstQuery *query)
 gboolean
 gst_cls_seek (GstAggregator *aggregator, GstEvent *event, const GstAggregatorClass *parent_class)
 {
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (aggregator);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (aggregator, GST_PAD_SINK);
   guint32 seqnum = gst_event_get_seqnum (event);
   GstFormat format;
   GstSeekFlags flags;

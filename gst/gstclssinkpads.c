@@ -1,20 +1,8 @@
 #include "gstclssinkpads.h"
 
-#include "gstclsdebug.h"
+#include "gstclspads.h"
 
 static GstElementClass *parent_class;
-
-GPtrArray *
-gst_cls_sink_pads (gpointer element)
-{
-  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
-
-  GST_OBJECT_LOCK (element);
-  for (GList *item = GST_ELEMENT (element)->sinkpads; item != NULL; item = item->next)
-    g_ptr_array_add (pads, gst_object_ref (item->data));
-  GST_OBJECT_UNLOCK (element);
-  return pads;
-}
 
 gboolean
 gst_cls_sink_pads_ended (GPtrArray *pads)
@@ -38,7 +26,7 @@ gst_cls_sink_pads_only_repeat (GPtrArray *pads)
 gboolean
 gst_cls_sink_pads_may_be_live (gpointer element)
 {
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (element);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (element, GST_PAD_SINK);
   gboolean live = FALSE;
 
   for (guint i = 0; i < pads->len && !live; i++) {
@@ -52,32 +40,15 @@ gst_cls_sink_pads_may_be_live (gpointer element)
   return live;
 }
 
-/* Without a number in @name, the lowest that is free, so that a released camera's is used again. */
 static GstAggregatorPad *
 create_new_pad (
     GstAggregator *aggregator, GstPadTemplate *template, const char *name, const GstCaps *caps)
 {
-  guint max = GST_CLS_AGGREGATOR_GET_CLASS (aggregator)->max_inputs;
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (aggregator);
-  guint64 taken = 0, number = 0;
+  guint count = GST_CLS_AGGREGATOR_GET_CLASS (aggregator)->max_inputs, number;
 
-  for (guint i = 0; i < pads->len; i++)
-    taken |= (guint64) 1 << gst_cls_aggregator_pad_number (pads->pdata[i]);
-
-  if (name == NULL || g_str_equal (name, GST_PAD_TEMPLATE_NAME_TEMPLATE (template))) {
-    while ((taken >> number & 1) != 0)
-      number++;
-  } else if (!g_str_has_prefix (name, "sink_") ||
-             !g_ascii_string_to_unsigned (name + strlen ("sink_"), 10, 0, max, &number, NULL)) {
-    number = max;
-  }
-
-  if (number == max || (taken >> number & 1) != 0) {
-    GST_WARNING_OBJECT (
-        aggregator, "%s is not a free pad of sink_0 to sink_%u", GST_STR_NULL (name), max - 1);
+  if (!gst_cls_pads_choose_number (aggregator, template, name, count, &number))
     return NULL;
-  }
-  return GST_AGGREGATOR_PAD (gst_cls_aggregator_pad_new (template, (guint) number));
+  return GST_AGGREGATOR_PAD (gst_cls_aggregator_pad_new (template, number));
 }
 
 static GstPad *
@@ -110,7 +81,7 @@ gst_cls_sink_pads_init_class (GstClsAggregatorClass *klass)
 static GObject *
 get_child_by_index (GstChildProxy *proxy, guint index)
 {
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (proxy);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (proxy, GST_PAD_SINK);
 
   return index < pads->len ? gst_object_ref (pads->pdata[index]) : NULL;
 }
@@ -118,7 +89,7 @@ get_child_by_index (GstChildProxy *proxy, guint index)
 static guint
 get_children_count (GstChildProxy *proxy)
 {
-  g_autoptr (GPtrArray) pads = gst_cls_sink_pads (proxy);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (proxy, GST_PAD_SINK);
 
   return pads->len;
 }

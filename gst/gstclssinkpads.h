@@ -9,9 +9,6 @@ G_BEGIN_DECLS
 void gst_cls_sink_pads_init_class (GstClsAggregatorClass *klass);
 void gst_cls_sink_pads_init_child_proxy (GstChildProxyInterface *iface);
 
-/* References to @element's sink pads as they are now, in no order. */
-GPtrArray *gst_cls_sink_pads (gpointer element);
-
 /* There are pads, and none will bring another buffer. */
 gboolean gst_cls_sink_pads_ended (GPtrArray *pads);
 /* They have ended, and each would repeat its last picture for ever. */

@@ -15,6 +15,7 @@ plugin_sources = files(
   'gstclsintake.c',
   'gstclsmemory.c',
   'gstclsoutputcaps.c',
+  'gstclspads.c',
   'gstclsplanner.c',
   'gstclspool.c',
   'gstclsseek.c',
