@@ -214,9 +214,7 @@ set_caps (GstClPyramid *self, GstCaps *caps, GError **error)
   if (self->caps && gst_caps_is_equal (self->caps, caps))
     return;
   gst_cl_pyramid_reset (self);
-  if (!gst_video_info_from_caps (&self->info, caps))
-    cls_fail (error, CLS_ERROR_SETTINGS, "the caps describe no picture that fits in memory");
-  else if (gst_cls_video_from_info (&self->video, &self->info, error))
+  if (gst_cls_video_from_caps (&self->video, &self->info, caps, error))
     self->caps = gst_caps_ref (caps);
 }
 

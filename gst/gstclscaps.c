@@ -130,3 +130,12 @@ gst_cls_video_from_info (ClsVideo *video, const GstVideoInfo *info, GError **err
   };
   return TRUE;
 }
+
+gboolean
+gst_cls_video_from_caps (ClsVideo *video, GstVideoInfo *info, const GstCaps *caps, GError **error)
+{
+  if (!caps || !gst_video_info_from_caps (info, caps))
+    return cls_fail (error, CLS_ERROR_SETTINGS,
+        "the caps describe no picture that fits in memory: use a smaller size");
+  return gst_cls_video_from_info (video, info, error);
+}

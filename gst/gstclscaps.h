@@ -30,4 +30,8 @@ gboolean gst_cls_caps_on_device (const GstCaps *caps);
 /* Refuses a format that is not in the table, and a size past the limits. */
 gboolean gst_cls_video_from_info (ClsVideo *video, const GstVideoInfo *info, GError **error);
 
+/* The same for fixed @caps, which may be NULL. It fills in @info too. */
+gboolean gst_cls_video_from_caps (
+    ClsVideo *video, GstVideoInfo *info, const GstCaps *caps, GError **error);
+
 G_END_DECLS

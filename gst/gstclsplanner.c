@@ -158,35 +158,19 @@ gather (GstClsPlanner *self, GPtrArray *pads, GstCaps *(*caps_of) (GstClsAggrega
 }
 
 static gboolean
-video_from_caps (ClsVideo *video, const GstCaps *caps, GError **error)
+measure (GstClsPlanner *self, GstClsPlan *plan, GError **error)
 {
   GstVideoInfo info;
 
-  if (!gst_video_info_from_caps (&info, caps))
-    return cls_fail (error, CLS_ERROR_SETTINGS, "the picture is too large: use a smaller size");
-  return gst_cls_video_from_info (video, &info, error);
-}
-
-static gboolean
-measure (GstClsPlanner *self, GstClsPlan *plan, GError **error)
-{
   plan->setup.device = gst_cls_glue_device (self->glue);
   plan->setup.running = self->running;
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
     if (plan->input_caps[i] != NULL &&
-        !video_from_caps (&plan->setup.inputs[i], plan->input_caps[i], error)) {
+        !gst_cls_video_from_caps (&plan->setup.inputs[i], &info, plan->input_caps[i], error)) {
       g_prefix_error (error, "sink_%u: ", i);
       return FALSE;
     }
   return CLASS (self)->measure (&plan->setup, &plan->shape, error);
-}
-
-static gboolean
-same_video (const ClsVideo *a, const ClsVideo *b)
-{
-  return a->width == b->width && a->height == b->height &&
-         (a->format == NULL || b->format == NULL ? a->format == b->format
-                                                 : cls_video_same_coding (a, b));
 }
 
 static gboolean
@@ -202,9 +186,10 @@ static gboolean
 same_setup (const GstClsSetup *a, const GstClsSetup *b)
 {
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    if (!same_video (&a->inputs[i], &b->inputs[i]))
+    if (!cls_video_equal (&a->inputs[i], &b->inputs[i]))
       return FALSE;
-  return same_video (&a->output, &b->output) && a->storage == b->storage && same_settings (a, b);
+  return cls_video_equal (&a->output, &b->output) && a->storage == b->storage &&
+         same_settings (a, b);
 }
 
 /* Completes a measured @plan. Nothing outside it changes. */
@@ -213,10 +198,12 @@ build (GstClsPlanner *self, GstClsPlan *plan, GError **error)
 {
   GstClsSetup *setup = &plan->setup;
   ClsVideo videos[CLS_MAX_CAMERAS + 1];
+  GstVideoInfo info;
 
   plan->output_caps = gst_cls_output_caps_choose (
       CLASS (self), GST_AGGREGATOR_SRC_PAD (self->element), plan->input_caps, &plan->shape, error);
-  if (plan->output_caps == NULL || !video_from_caps (&setup->output, plan->output_caps, error))
+  if (plan->output_caps == NULL ||
+      !gst_cls_video_from_caps (&setup->output, &info, plan->output_caps, error))
     return FALSE;
 
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
@@ -376,7 +363,7 @@ rehearse (const GstClsAggregatorClass *klass, const GstClsPlan *plan, GError **e
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
     if (setup->inputs[i].format == NULL)
       continue;
-    if (frame == NULL || !same_video (&frame->video, &setup->inputs[i])) {
+    if (frame == NULL || !cls_video_equal (&frame->video, &setup->inputs[i])) {
       frame = cls_frame_new (setup->device, &setup->inputs[i], setup->storage, error);
       if (frame == NULL)
         return FALSE;

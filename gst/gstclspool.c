@@ -36,9 +36,8 @@ pool_set_config (GstBufferPool *pool, GstStructure *config)
   GstCaps *caps;
   guint size, min, max;
 
-  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) || !caps ||
-      !gst_video_info_from_caps (&self->layout, caps) ||
-      !gst_cls_video_from_info (&self->video, &self->layout, NULL))
+  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) ||
+      !gst_cls_video_from_caps (&self->video, &self->layout, caps, NULL))
     return FALSE;
 
   /* A decoder that gets its borders decodes straight into our memory. */
@@ -125,10 +124,10 @@ parse_query (ClsDevice *device, GstQuery *query, GstCaps **caps, guint *size, GE
   ClsVideo video;
 
   gst_query_parse_allocation (query, caps, NULL);
-  if (!*caps || !gst_video_info_from_caps (&info, *caps))
-    return cls_fail (error, CLS_ERROR_SETTINGS, "the caps describe no picture that fits in memory");
+  if (!gst_cls_video_from_caps (&video, &info, *caps, error))
+    return FALSE;
   *size = info.size;
-  return gst_cls_video_from_info (&video, &info, error) && cls_frame_check (device, &video, error);
+  return cls_frame_check (device, &video, error);
 }
 
 gboolean

@@ -58,21 +58,19 @@ stop (GstBaseTransform *base)
 }
 
 static gboolean
-make_plan (GstBaseTransform *base, GError **error)
+make_plan (GstBaseTransform *base, GstCaps *in, GstCaps *out, GError **error)
 {
   GstClsTransformClass *klass = GST_CLS_TRANSFORM_GET_CLASS (base);
   GstClsTransformPrivate *priv = PRIVATE (base);
   ClsDevice *device = gst_cls_glue_device (priv->glue);
   ClsVideo videos[2];
 
-  if (!gst_cls_video_from_info (&videos[0], &priv->in_info, error) ||
-      !gst_cls_video_from_info (&videos[1], &priv->out_info, error) ||
+  if (!gst_cls_video_from_caps (&videos[0], &priv->in_info, in, error) ||
+      !gst_cls_video_from_caps (&videos[1], &priv->out_info, out, error) ||
       !cls_frame_check (device, &videos[0], error) || !cls_frame_check (device, &videos[1], error))
     return FALSE;
   priv->storage = gst_cls_glue_storage (priv->glue, videos, 2);
-  if (!klass->plan ||
-      (cls_video_same_coding (&videos[0], &videos[1]) && videos[0].width == videos[1].width &&
-          videos[0].height == videos[1].height))
+  if (!klass->plan || cls_video_equal (&videos[0], &videos[1]))
     return TRUE;
   priv->plan = klass->plan (device, &videos[0], &videos[1], priv->storage, error);
   return priv->plan != NULL;
@@ -86,10 +84,7 @@ set_caps (GstBaseTransform *base, GstCaps *in, GstCaps *out)
 
   stop (base);
   priv->to_device = gst_cls_caps_on_device (out);
-  if (!gst_video_info_from_caps (&priv->in_info, in) ||
-      !gst_video_info_from_caps (&priv->out_info, out))
-    cls_fail (&error, CLS_ERROR_SETTINGS, "the caps describe no picture that fits in memory");
-  else if (make_plan (base, &error))
+  if (make_plan (base, in, out, &error))
     return TRUE;
   gst_cls_glue_fail (priv->glue, error);
   return FALSE;

@@ -97,3 +97,10 @@ cls_video_same_coding (const ClsVideo *a, const ClsVideo *b)
          (!format->sub_x || !a->cosited_x == !b->cosited_x) &&
          (!format->sub_y || !a->cosited_y == !b->cosited_y);
 }
+
+gboolean
+cls_video_equal (const ClsVideo *a, const ClsVideo *b)
+{
+  return a->width == b->width && a->height == b->height && a->format == b->format &&
+         (!a->format || cls_video_same_coding (a, b));
+}

@@ -58,3 +58,5 @@ guint cls_video_rows (const ClsVideo *video, guint plane);
 
 /* Whether both have the same format and give its numbers the same meaning; size aside. */
 gboolean cls_video_same_coding (const ClsVideo *a, const ClsVideo *b);
+/* Size included. Either may be without a format. */
+gboolean cls_video_equal (const ClsVideo *a, const ClsVideo *b);
