@@ -9,26 +9,11 @@ GType gst_cl_convert_get_type (void);
 G_DEFINE_TYPE (GstClConvert, gst_cl_convert, GST_TYPE_CLS_TRANSFORM)
 GST_ELEMENT_REGISTER_DEFINE (clconvert, "clconvert", GST_RANK_NONE, gst_cl_convert_get_type ());
 
-/* 0 for the same format. Any loss outweighs all changes that lose nothing. */
-static guint
-cost (const ClsFormat *from, const ClsFormat *to)
-{
-  gboolean has_colour = from->model != CLS_MODEL_GRAY;
-  gint finer = (from->sub_x + from->sub_y) - (to->sub_x + to->sub_y);
-  guint changes = (from != to) + (from->model != to->model) + (from->bits != to->bits) +
-                  (from->has_alpha != to->has_alpha) + ABS (finer);
-  guint losses = 16 * (has_colour && to->model == CLS_MODEL_GRAY) +
-                 8 * (from->has_alpha && !to->has_alpha) + 4 * (to->bits < from->bits) +
-                 (has_colour ? MAX (-finer, 0) : 0);
-
-  return 8 * losses + changes;
-}
-
-/* The structure of @choices with the cheapest format, fixed to that one. */
+/* The structure of @choices with the format that loses least, fixed to that one. */
 static GstCaps *
 choose_format (const ClsFormat *from, const GstCaps *choices)
 {
-  guint count, best_index = 0, best_cost = G_MAXUINT;
+  guint count, best_index = 0, least_loss = G_MAXUINT;
   const ClsFormat *formats = cls_formats (&count), *best = formats;
 
   for (guint i = 0; i < gst_caps_get_size (choices); i++)
@@ -36,9 +21,9 @@ choose_format (const ClsFormat *from, const GstCaps *choices)
       g_autoptr (GstStructure) wish =
           gst_structure_new ("video/x-raw", "format", G_TYPE_STRING, to->name, NULL);
 
-      if (cost (from, to) < best_cost &&
+      if (cls_format_loss (from, to) < least_loss &&
           gst_structure_can_intersect (wish, gst_caps_get_structure (choices, i))) {
-        best_cost = cost (from, to);
+        least_loss = cls_format_loss (from, to);
         best_index = i;
         best = to;
       }

@@ -169,49 +169,28 @@ choose_size (GstCaps **choices, GstClsSizeRule rule, const GstClsShape *shape, G
       shape->width, shape->height, widths, heights);
 }
 
-/* What it costs to show pictures of format @from in format @to; the worst loss weighs most. */
-static guint
-format_loss (const GstVideoFormatInfo *from, const GstVideoFormatInfo *to)
-{
-  const gboolean losses[] = {
-      GST_VIDEO_FORMAT_INFO_IS_GRAY (to) && !GST_VIDEO_FORMAT_INFO_IS_GRAY (from),
-      to->depth[0] < from->depth[0],
-      GST_VIDEO_FORMAT_INFO_HAS_ALPHA (from) && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA (to),
-      GST_VIDEO_FORMAT_INFO_IS_RGB (to) != GST_VIDEO_FORMAT_INFO_IS_RGB (from),
-      to->depth[0] != from->depth[0],
-      GST_VIDEO_FORMAT_INFO_HAS_ALPHA (to) != GST_VIDEO_FORMAT_INFO_HAS_ALPHA (from),
-      to != from,
-  };
-  guint loss = 0;
-
-  for (guint i = 0; i < G_N_ELEMENTS (losses); i++)
-    loss = 2 * loss + (losses[i] ? 1 : 0);
-  return loss;
-}
-
 /* Without a @leader, the template's first that is possible. */
 static GstVideoFormat
 choose_format (GstCaps **choices, const GstCaps *template, const Leader *leader)
 {
   const GValue *names = gst_structure_get_value (gst_caps_get_structure (template, 0), "format");
-  const GstVideoFormatInfo *best = NULL;
+  const ClsFormat *from = leader != NULL ? cls_format_find (leader->info.finfo->name) : NULL;
   g_autoptr (GstCaps) all = gst_caps_ref (*choices);
+  GstVideoFormat best = GST_VIDEO_FORMAT_UNKNOWN;
+  guint least_loss = G_MAXUINT;
 
   for (guint i = 0; i < gst_value_list_get_size (names); i++) {
     const char *name = g_value_get_string (gst_value_list_get_value (names, i));
-    const GstVideoFormatInfo *format =
-        gst_video_format_get_info (gst_video_format_from_string (name));
+    guint loss = from != NULL ? cls_format_loss (from, cls_format_find (name)) : 0;
     g_autoptr (GstCaps) trial = gst_caps_ref (all);
 
-    if (best != NULL && (leader == NULL || format_loss (leader->info.finfo, format) >=
-                                               format_loss (leader->info.finfo, best)))
-      continue;
-    if (narrow (&trial, "format", G_TYPE_STRING, name, NULL)) {
-      best = format;
+    if (loss < least_loss && narrow (&trial, "format", G_TYPE_STRING, name, NULL)) {
+      best = gst_video_format_from_string (name);
+      least_loss = loss;
       gst_caps_replace (choices, trial);
     }
   }
-  return best != NULL ? best->format : GST_VIDEO_FORMAT_UNKNOWN;
+  return best;
 }
 
 /* Always spelt out, because what caps mean without these fields depends on the size. */

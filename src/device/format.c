@@ -50,6 +50,20 @@ cls_formats (guint *count)
   return formats;
 }
 
+guint
+cls_format_loss (const ClsFormat *from, const ClsFormat *to)
+{
+  gboolean has_colour = from->model != CLS_MODEL_GRAY;
+  gint finer = has_colour ? (from->sub_x + from->sub_y) - (to->sub_x + to->sub_y) : 0;
+  guint changes = (from != to) + (from->model != to->model) + (from->bits != to->bits) +
+                  (from->has_alpha != to->has_alpha) + ABS (finer);
+  guint losses = 16 * (has_colour && to->model == CLS_MODEL_GRAY) +
+                 8 * (from->has_alpha && !to->has_alpha) + 4 * (to->bits < from->bits) +
+                 MAX (-finer, 0);
+
+  return 8 * losses + changes;
+}
+
 static guint
 subsample (guint size, guint component, guint shift)
 {

@@ -49,6 +49,10 @@ typedef struct {
 const ClsFormat *cls_format_find (const char *name);
 const ClsFormat *cls_formats (guint *count);
 
+/* A rank for showing pictures of one format in another: 0 for the same. Colour counts most, then
+ * alpha, depth and chroma resolution; and any loss outweighs all changes that lose nothing. */
+guint cls_format_loss (const ClsFormat *from, const ClsFormat *to);
+
 /* The samples that a component has in a row, and its rows. */
 guint cls_video_component_width (const ClsVideo *video, guint component);
 guint cls_video_component_height (const ClsVideo *video, guint component);

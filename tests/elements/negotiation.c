@@ -29,6 +29,7 @@ GST_START_TEST (the_output_follows_sink_0_and_the_deepest_input)
       {"format=NV12", "format=P010_10LE", "", "format=P010_10LE"},
       {"format=GRAY8", "format=NV12", "", "format=NV12"},
       {"format=NV12", "format=NV12", ",format={RGBx,GRAY8,I420}", "format=I420"},
+      {"format=YUY2", "format=YUY2", ",format={NV12,UYVY}", "format=UYVY"},
       {"format=P010_10LE", "format=P010_10LE", ",format={NV12,I420_10LE}", "format=I420_10LE"},
       {"colorimetry=bt709,chroma-site=mpeg2", "colorimetry=bt601", "",
           "colorimetry=bt709,chroma-site=mpeg2"},
