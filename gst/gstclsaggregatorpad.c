@@ -1,17 +1,12 @@
 #include "gstclsaggregatorpad.h"
 
 #include "gstclsaggregatorprivate.h"
+#include "gstclsinputcheck.h"
+#include "gstclspresence.h"
 
 /* Long enough to bridge lost frames, short enough that a frozen camera is not taken for a live one.
  */
 #define DEFAULT_HOLD (250 * GST_MSECOND)
-
-typedef enum {
-  CAMERA_UNKNOWN,
-  CAMERA_ACTIVE,
-  CAMERA_MISSING,
-  CAMERA_ENDED,
-} CameraState;
 
 typedef struct {
   guint number;
@@ -19,13 +14,8 @@ typedef struct {
   GstCaps *caps;      /* of the present pictures */
   GstCaps *next_caps; /* announced; the parent class applies them with their first buffer */
   gboolean may_have_pending;
-  CameraState state, reported;
-  GstClockTime now;
-
-  GMutex lock; /* a flush of this pad alone does not stop the streaming thread */
-  GstBuffer *last;
-  GstVideoInfo last_info;
-  GstClockTime last_end; /* running time */
+  GstClsPresence presence;
+  GMutex lock; /* over its picture: a flush of this pad alone does not stop the streaming thread */
 } GstClsAggregatorPadPrivate;
 
 G_DEFINE_TYPE_WITH_PRIVATE (
@@ -61,47 +51,13 @@ gst_cls_aggregator_pad_drain_query (GstClsAggregatorPad *self)
   return private_of (self)->drain;
 }
 
-static void
-refuse (gpointer pad, const char *reason)
-{
-  g_autoptr (GstObject) parent = gst_object_get_parent (pad);
-
-  if (parent != NULL)
-    gst_cls_aggregator_fail (GST_CLS_AGGREGATOR (parent),
-        g_error_new (CLS_ERROR, CLS_ERROR_SETTINGS, "%s %s", GST_OBJECT_NAME (pad), reason));
-}
-
+/* Through gaps flagged as missing data, the parent class would repeat a picture for ever. */
 static GstPadProbeReturn
-check_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+clear_gap_flags (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 {
-  if (!gst_pad_has_current_caps (pad))
-    refuse (pad, "gets frames without caps: set caps on its source");
-  else if (!GST_BUFFER_PTS_IS_VALID (GST_PAD_PROBE_INFO_BUFFER (info)))
-    refuse (pad, "gets frames without timestamps, which cannot be paired: stamp them, or set "
-                 "do-timestamp=true on a live source");
-  return GST_PAD_PROBE_OK;
-}
-
-static GstPadProbeReturn
-check_event (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
-{
-  GstEvent *event = GST_PAD_PROBE_INFO_EVENT (info);
-  GstSegment segment;
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
-    /* Through gaps flagged as missing data, the parent class would repeat a picture for ever. */
-    info->data = gst_event_make_writable (event);
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_GAP) {
+    info->data = gst_event_make_writable (info->data);
     gst_event_set_gap_flags (info->data, 0);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
-    gst_event_copy_segment (event, &segment);
-    if (segment.format != GST_FORMAT_TIME) {
-      refuse (pad, "gets a stream that is not measured in time: set format=time on its source, or "
-                   "put rawvideoparse before it");
-      /* The parent class would abort. */
-      gst_segment_init (&segment, GST_FORMAT_TIME);
-      gst_event_unref (event);
-      info->data = gst_event_new_segment (&segment);
-    }
   }
   return GST_PAD_PROBE_OK;
 }
@@ -160,9 +116,6 @@ follow_info (GstClsAggregatorPad *self)
     gst_caps_replace (&priv->caps, priv->next_caps);
 }
 
-static const char interlaced[] = "is interlaced, and its fields would be mixed: put deinterlace "
-                                 "before it";
-
 gboolean
 gst_cls_aggregator_pad_set_caps (
     GstClsAggregatorPad *self, GstEvent *event, GstAggregator *parent, gpointer parent_class)
@@ -170,22 +123,14 @@ gst_cls_aggregator_pad_set_caps (
   GstAggregatorClass *klass = parent_class;
   GstAggregatorPad *pad = GST_AGGREGATOR_PAD (self);
   GstCaps *given;
-  GstVideoInfo info;
 
   gst_event_parse_caps (event, &given);
 
-  g_autoptr (GstCaps) caps = gst_caps_copy (given);
+  g_autoptr (GstCaps) caps = gst_cls_input_check_caps (GST_PAD (self), given);
 
   gst_event_unref (event);
-  if (!gst_video_info_from_caps (&info, caps)) {
-    refuse (self, "has caps that describe no picture: give them a format, width and height");
+  if (caps == NULL)
     return FALSE;
-  }
-
-  /* Many decoders say "mixed" of progressive video; there each frame's flag decides. */
-  if (GST_VIDEO_INFO_IS_INTERLACED (&info) && info.interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED)
-    refuse (self, interlaced);
-  gst_caps_set_simple (caps, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
 
   GstClsAggregatorPadPrivate *priv = private_of (self);
   GstVideoAggregatorPad *video_pad = GST_VIDEO_AGGREGATOR_PAD (self);
@@ -239,112 +184,41 @@ gst_cls_aggregator_pad_guess_caps (GstClsAggregatorPad *self)
   return gst_caps_fixate (caps);
 }
 
-static gboolean
-is_gap (GstBuffer *buffer)
-{
-  return buffer != NULL && gst_buffer_get_size (buffer) == 0 &&
-         GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP);
-}
-
 void
 gst_cls_aggregator_pad_drop_gap (GstClsAggregatorPad *self)
 {
   g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (self));
 
-  if (is_gap (next))
+  if (gst_cls_is_gap (next))
     gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (self));
 }
 
-/* A picture without a duration lasts for as long as the parent class offers it. */
-static void
-note_picture (GstClsAggregatorPad *self, GstBuffer *picture, GstClockTime now)
-{
-  GstClsAggregatorPadPrivate *priv = private_of (self);
-  GstClockTime duration = GST_BUFFER_DURATION (picture);
-
-  if (!GST_CLOCK_TIME_IS_VALID (duration) || duration == 0) {
-    priv->last_end = now + 1;
-  } else if (picture != priv->last) {
-    GST_OBJECT_LOCK (self);
-    double rate = ABS (GST_AGGREGATOR_PAD (self)->segment.rate);
-    GST_OBJECT_UNLOCK (self);
-
-    priv->last_end = now + (GstClockTime) ((double) duration / rate);
-  }
-  gst_buffer_replace (&priv->last, picture);
-  priv->last_info = GST_VIDEO_AGGREGATOR_PAD (self)->info;
-}
-
-static gboolean
-may_hold (GstClsAggregatorPad *self, GstClockTime now, gboolean ended)
-{
-  guint64 hold;
-  gboolean repeats;
-
-  g_object_get (self, "max-last-buffer-repeat", &hold, "repeat-after-eos", &repeats, NULL);
-  if (ended && repeats)
-    return TRUE;
-  return GST_CLOCK_TIME_IS_VALID (hold) ? now - private_of (self)->last_end < hold : !ended;
-}
-
-/* The parent class holds a picture for the set time only through a stall: not at all through a gap
- * or past the end, and without limit when the next one is far ahead. */
 GstBuffer *
 gst_cls_aggregator_pad_picture (GstClsAggregatorPad *self, GstClockTime now)
 {
   GstClsAggregatorPadPrivate *priv = private_of (self);
-  GstVideoAggregatorPad *pad = GST_VIDEO_AGGREGATOR_PAD (self);
   gboolean ended = gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (self));
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&priv->lock);
-  GstBuffer *current = gst_video_aggregator_pad_get_current_buffer (pad);
 
-  if (current != NULL && !is_gap (current))
-    note_picture (self, current, now);
-  else if ((current == NULL && !ended) ||
-           (priv->last != NULL && !gst_video_info_is_equal (&priv->last_info, &pad->info)))
-    gst_clear_buffer (&priv->last);
-
-  priv->now = now;
-  if (priv->last == NULL || (now >= priv->last_end && !may_hold (self, now, ended))) {
-    if (priv->last != current)
-      gst_clear_buffer (&priv->last);
-    priv->state = ended ? CAMERA_ENDED : CAMERA_MISSING;
-    return NULL;
-  }
-  priv->state = CAMERA_ACTIVE;
-  if (GST_BUFFER_FLAG_IS_SET (priv->last, GST_VIDEO_BUFFER_FLAG_INTERLACED))
-    refuse (self, interlaced);
-  return gst_buffer_ref (priv->last);
+  return gst_cls_presence_picture (&priv->presence, GST_VIDEO_AGGREGATOR_PAD (self), now, ended);
 }
 
 void
 gst_cls_aggregator_pad_report (GstClsAggregatorPad *self, GstElement *parent)
 {
-  static const char *const names[] = {
-      [CAMERA_ACTIVE] = "active", [CAMERA_MISSING] = "missing", [CAMERA_ENDED] = "ended"};
   GstClsAggregatorPadPrivate *priv = private_of (self);
-  CameraState before = priv->reported;
 
-  priv->reported = priv->state;
-  if (priv->state == before || (before == CAMERA_UNKNOWN && priv->state == CAMERA_ACTIVE))
-    return;
-
-  gst_element_post_message (
-      parent, gst_message_new_element (GST_OBJECT (parent),
-                  gst_structure_new ("camera-state", "pad", G_TYPE_STRING, GST_OBJECT_NAME (self),
-                      "camera", G_TYPE_UINT, priv->number, "state", G_TYPE_STRING,
-                      names[priv->state], "running-time", G_TYPE_UINT64, priv->now, NULL)));
-  /* A branch that has just started may have more latency than the pipeline allows for. */
-  if (priv->state == CAMERA_ACTIVE)
-    gst_element_post_message (parent, gst_message_new_latency (GST_OBJECT (parent)));
+  gst_cls_presence_report (&priv->presence, parent, GST_OBJECT_NAME (self), priv->number);
 }
 
 void
 gst_cls_aggregator_pad_stop (GstClsAggregatorPad *self)
 {
-  private_of (self)->state = private_of (self)->reported = CAMERA_UNKNOWN;
-  gst_clear_caps (&private_of (self)->caps);
-  gst_clear_caps (&private_of (self)->next_caps);
+  GstClsAggregatorPadPrivate *priv = private_of (self);
+
+  priv->presence.state = priv->presence.reported = GST_CLS_CAMERA_UNKNOWN;
+  gst_clear_caps (&priv->caps);
+  gst_clear_caps (&priv->next_caps);
 }
 
 static GstFlowReturn
@@ -352,7 +226,7 @@ flush (GstAggregatorPad *pad, GstAggregator *parent)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&private_of (pad)->lock);
 
-  gst_clear_buffer (&private_of (pad)->last);
+  gst_clear_buffer (&private_of (pad)->presence.last);
   return GST_AGGREGATOR_PAD_CLASS (gst_cls_aggregator_pad_parent_class)->flush (pad, parent);
 }
 
@@ -373,7 +247,7 @@ static void
 finalize (GObject *object)
 {
   gst_cls_aggregator_pad_stop (GST_CLS_AGGREGATOR_PAD (object));
-  gst_clear_buffer (&private_of (object)->last);
+  gst_clear_buffer (&private_of (object)->presence.last);
   gst_query_unref (private_of (object)->drain);
   g_mutex_clear (&private_of (object)->lock);
   G_OBJECT_CLASS (gst_cls_aggregator_pad_parent_class)->finalize (object);
@@ -397,7 +271,7 @@ gst_cls_aggregator_pad_init (GstClsAggregatorPad *self)
 
   g_mutex_init (&private_of (self)->lock);
   private_of (self)->drain = gst_query_new_drain ();
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, check_buffer, NULL, NULL);
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, check_event, NULL, NULL);
+  gst_cls_input_check_attach (pad);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, clear_gap_flags, NULL, NULL);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, answer_latency, NULL, NULL);
 }

@@ -1,5 +1,4 @@
-/* One camera of a GstClsAggregator: it checks what comes in, and knows whether there is a picture.
- */
+/* One camera of a GstClsAggregator: its caps, and its picture for each output frame. */
 #pragma once
 
 #include <gst/video/gstvideoaggregator.h>
