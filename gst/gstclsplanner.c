@@ -20,42 +20,11 @@ struct GstClsPlanner {
 
 #define CLASS(self) GST_CLS_AGGREGATOR_GET_CLASS ((self)->element)
 
-static void
-work_clear (gpointer data)
-{
-  GstClsWork *work = data;
-
-  if (work->data != NULL)
-    work->free (work->data);
-  g_free (work->warning);
-}
-
-static void
-plan_clear (gpointer data)
-{
-  GstClsPlan *plan = data;
-
-  if (plan->work != NULL)
-    g_atomic_rc_box_release_full (plan->work, work_clear);
-  gst_clear_caps (&plan->output_caps);
-  g_clear_pointer (&plan->setup.settings, gst_cls_settings_unref);
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
-    g_clear_pointer (&plan->setup.pad_settings[i], gst_cls_settings_unref);
-    gst_clear_caps (&plan->input_caps[i]);
-  }
-}
-
-void
-gst_cls_plan_unref (GstClsPlan *plan)
-{
-  g_atomic_rc_box_release_full (plan, plan_clear);
-}
-
 GstClsPlan *
 gst_cls_planner_current (GstClsPlanner *self)
 {
   GST_OBJECT_LOCK (self->element);
-  GstClsPlan *plan = self->current != NULL ? g_atomic_rc_box_acquire (self->current) : NULL;
+  GstClsPlan *plan = self->current != NULL ? gst_cls_plan_ref (self->current) : NULL;
   GST_OBJECT_UNLOCK (self->element);
 
   return plan;
@@ -101,42 +70,14 @@ gst_cls_planner_free (GstClsPlanner *self)
   g_free (self);
 }
 
-static void
-replace_settings (GstClsSettings **place, GstClsSettings *settings)
-{
-  g_clear_pointer (place, gst_cls_settings_unref);
-  *place = settings != NULL ? gst_cls_settings_ref (settings) : NULL;
-}
-
-static void
-copy_settings (GstClsPlan *to, const GstClsPlan *from)
-{
-  replace_settings (&to->setup.settings, from->setup.settings);
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    replace_settings (&to->setup.pad_settings[i], from->setup.pad_settings[i]);
-}
-
-static GstClsPlan *
-copy_inputs (const GstClsPlan *from)
-{
-  GstClsPlan *plan = g_atomic_rc_box_new0 (GstClsPlan);
-
-  plan->pads = from->pads;
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    gst_caps_replace (&plan->input_caps[i], from->input_caps[i]);
-  return plan;
-}
-
 /* What is known now, with each pad's caps as @caps_of gives them. NULL if there are none. */
 static GstClsPlan *
 gather (GstClsPlanner *self, GPtrArray *pads, GstCaps *(*caps_of) (GstClsAggregatorPad *pad))
 {
   g_autoptr (GstClsPlan) plan =
-      self->running ? copy_inputs (self->current) : g_atomic_rc_box_new0 (GstClsPlan);
+      self->running ? gst_cls_plan_combine (self->current, self->current) : gst_cls_plan_new ();
   gboolean has_caps = FALSE;
 
-  if (self->running)
-    copy_settings (plan, self->current);
   g_clear_pointer (&plan->setup.settings, gst_cls_settings_unref);
   plan->setup.settings = gst_cls_settings_current (self->element);
   plan->pads = 0;
@@ -173,25 +114,6 @@ measure (GstClsPlanner *self, GstClsPlan *plan, GError **error)
   return CLASS (self)->measure (&plan->setup, &plan->shape, error);
 }
 
-static gboolean
-same_settings (const GstClsSetup *a, const GstClsSetup *b)
-{
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    if (!gst_cls_settings_equal (a->pad_settings[i], b->pad_settings[i]))
-      return FALSE;
-  return gst_cls_settings_equal (a->settings, b->settings);
-}
-
-static gboolean
-same_setup (const GstClsSetup *a, const GstClsSetup *b)
-{
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    if (!cls_video_equal (&a->inputs[i], &b->inputs[i]))
-      return FALSE;
-  return cls_video_equal (&a->output, &b->output) && a->storage == b->storage &&
-         same_settings (a, b);
-}
-
 /* Completes a measured @plan. Nothing outside it changes. */
 static gboolean
 build (GstClsPlanner *self, GstClsPlan *plan, GError **error)
@@ -211,7 +133,7 @@ build (GstClsPlanner *self, GstClsPlan *plan, GError **error)
   videos[CLS_MAX_CAMERAS] = setup->output;
   setup->storage = gst_cls_glue_storage (self->glue, videos, G_N_ELEMENTS (videos));
 
-  if (self->current != NULL && same_setup (setup, &self->current->setup)) {
+  if (self->current != NULL && gst_cls_plan_same_setup (plan, self->current)) {
     plan->work = g_atomic_rc_box_acquire (self->current->work);
     return TRUE;
   }
@@ -268,10 +190,9 @@ static GstClsPlan *
 fall_back (GstClsPlanner *self, const GstClsPlan *refused, GPtrArray *pads)
 {
   const GstClsSetup *good = &self->current->setup;
-  g_autoptr (GstClsPlan) plan = copy_inputs (refused);
+  g_autoptr (GstClsPlan) plan = gst_cls_plan_combine (refused, self->current);
 
-  copy_settings (plan, self->current);
-  if (same_settings (&refused->setup, good) || !measure (self, plan, NULL) ||
+  if (gst_cls_plan_same_settings (refused, self->current) || !measure (self, plan, NULL) ||
       !build (self, plan, NULL))
     return NULL;
 
@@ -348,39 +269,6 @@ gst_cls_planner_update (GstClsPlanner *self, gboolean live)
   return result;
 }
 
-/* Once with every camera, and once without the first, which may take other kernels. */
-static gboolean
-rehearse (const GstClsAggregatorClass *klass, const GstClsPlan *plan, GError **error)
-{
-  const GstClsSetup *setup = &plan->setup;
-  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func ((GDestroyNotify) cls_frame_free);
-  g_autoptr (ClsFrame) output =
-      cls_frame_new (setup->device, &setup->output, setup->storage, error);
-  ClsFrame *inputs[CLS_MAX_CAMERAS] = {NULL}, *frame = NULL;
-
-  if (output == NULL)
-    return FALSE;
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
-    if (setup->inputs[i].format == NULL)
-      continue;
-    if (frame == NULL || !cls_video_equal (&frame->video, &setup->inputs[i])) {
-      frame = cls_frame_new (setup->device, &setup->inputs[i], setup->storage, error);
-      if (frame == NULL)
-        return FALSE;
-      g_ptr_array_add (frames, frame);
-    }
-    inputs[i] = frame;
-  }
-
-  gboolean ok = klass->run (plan->work->data, inputs, output, error);
-
-  inputs[g_bit_nth_lsf (plan->shape.inputs, -1)] = NULL;
-  ok = ok && klass->run (plan->work->data, inputs, output, error);
-  if (klass->reset != NULL)
-    klass->reset (plan->work->data);
-  return cls_device_finish (setup->device, ok ? error : NULL) && ok;
-}
-
 void
 gst_cls_planner_warm_up (GstClsPlanner *self)
 {
@@ -394,7 +282,7 @@ gst_cls_planner_warm_up (GstClsPlanner *self)
   g_autoptr (GError) error = NULL;
 
   if (plan != NULL && measure (self, plan, &error) && build (self, plan, &error) &&
-      rehearse (CLASS (self), plan, &error))
+      gst_cls_plan_rehearse (plan, CLASS (self), &error))
     set_current (self, g_steal_pointer (&plan));
   if (error != NULL)
     GST_INFO_OBJECT (self->element, "no warm-up: %s", error->message);

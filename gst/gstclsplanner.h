@@ -1,30 +1,10 @@
 /* Keeps a GstClsAggregator's plan and output caps true to its inputs and settings. */
 #pragma once
 
-#include "gstclsaggregator.h"
 #include "gstclsglue.h"
+#include "gstclsplan.h"
 
 G_BEGIN_DECLS
-
-/* What the subclass has made. */
-typedef struct {
-  gpointer data;
-  void (*free) (gpointer data);
-  char *warning;
-} GstClsWork;
-
-/* A plan with all that it was made from. It never changes. */
-typedef struct {
-  GstClsSetup setup;
-  GstClsShape shape;
-  guint32 pads; /* bit N: sink_N exists */
-  GstCaps *input_caps[CLS_MAX_CAMERAS];
-  GstCaps *output_caps;
-  GstClsWork *work; /* shared between plans that differ in nothing that the subclass sees */
-} GstClsPlan;
-
-void gst_cls_plan_unref (GstClsPlan *plan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClsPlan, gst_cls_plan_unref)
 
 typedef struct GstClsPlanner GstClsPlanner;
 

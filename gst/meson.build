@@ -17,6 +17,7 @@ plugin_sources = files(
   'gstclsmemory.c',
   'gstclsoutputcaps.c',
   'gstclspads.c',
+  'gstclsplan.c',
   'gstclsplanner.c',
   'gstclspool.c',
   'gstclspresence.c',
