@@ -187,24 +187,31 @@ check_pads (
 
 /* The new inputs with the settings that have run so far, if that works where @refused did not. */
 static GstClsPlan *
-fall_back (GstClsPlanner *self, const GstClsPlan *refused, GPtrArray *pads)
+fall_back (GstClsPlanner *self, const GstClsPlan *refused)
 {
-  const GstClsSetup *good = &self->current->setup;
   g_autoptr (GstClsPlan) plan = gst_cls_plan_combine (refused, self->current);
 
   if (gst_cls_plan_same_settings (refused, self->current) || !measure (self, plan, NULL) ||
       !build (self, plan, NULL))
     return NULL;
+  return g_steal_pointer (&plan);
+}
 
-  gst_cls_settings_revert (self->element, refused->setup.settings, good->settings);
+/* Gives the properties the values of the current plan again. */
+static void
+take_back (GstClsPlanner *self, const GstClsSetup *refused)
+{
+  g_autoptr (GstClsPlan) good = gst_cls_planner_current (self);
+  g_autoptr (GPtrArray) pads = gst_cls_pads (self->element, GST_PAD_SINK);
+
+  gst_cls_settings_revert (self->element, refused->settings, good->setup.settings);
   for (guint i = 0; i < pads->len; i++) {
     guint number = gst_cls_aggregator_pad_number (pads->pdata[i]);
 
-    if (refused->setup.pad_settings[number] != NULL)
+    if (refused->pad_settings[number] != NULL)
       gst_cls_settings_revert (
-          pads->pdata[i], refused->setup.pad_settings[number], good->pad_settings[number]);
+          pads->pdata[i], refused->pad_settings[number], good->setup.pad_settings[number]);
   }
-  return g_steal_pointer (&plan);
 }
 
 static gboolean
@@ -217,8 +224,9 @@ expects_pad (GstClsPlanner *self, const GstClsPlan *plan, gboolean live)
   return g_get_monotonic_time () < self->pad_deadline;
 }
 
+/* @refused gets the plan whose settings were not taken, if there is one. */
 static GstClsPlanResult
-update (GstClsPlanner *self, gboolean live, char **warning, GError **error)
+update (GstClsPlanner *self, gboolean live, GstClsPlan **refused, char **warning, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GPtrArray) pads = gst_cls_pads (self->element, GST_PAD_SINK);
@@ -244,11 +252,12 @@ update (GstClsPlanner *self, gboolean live, char **warning, GError **error)
   if (!self->running || g_error_matches (*error, CLS_ERROR, CLS_ERROR_DEVICE))
     return GST_CLS_PLAN_FAILED;
 
-  GstClsPlan *old = fall_back (self, plan, pads);
+  GstClsPlan *old = fall_back (self, plan);
 
   if (old == NULL)
     return GST_CLS_PLAN_FAILED;
   set_current (self, old);
+  *refused = g_steal_pointer (&plan);
   *warning = g_strdup_printf ("%s. The settings stay as they were", (*error)->message);
   g_clear_error (error);
   return GST_CLS_PLANNED;
@@ -258,10 +267,13 @@ GstClsPlanResult
 gst_cls_planner_update (GstClsPlanner *self, gboolean live)
 {
   g_autofree char *warning = NULL;
+  g_autoptr (GstClsPlan) refused = NULL;
   GError *error = NULL;
-  GstClsPlanResult result = update (self, live, &warning, &error);
+  GstClsPlanResult result = update (self, live, &refused, &warning, &error);
 
   /* Without the lock, because a handler may call back. */
+  if (refused != NULL)
+    take_back (self, &refused->setup);
   if (error != NULL)
     gst_cls_aggregator_fail (self->element, error);
   if (warning != NULL)

@@ -237,17 +237,22 @@ gst_cls_settings_equal (const GstClsSettings *a, const GstClsSettings *b)
 void
 gst_cls_settings_revert (gpointer object, GstClsSettings *refused, GstClsSettings *good)
 {
-  g_autoptr (GList) pspecs = g_hash_table_get_keys (refused->entries);
+  g_autoptr (GList) pspecs = g_hash_table_get_keys (refused->entries), reverted = NULL;
   Store *store = lock_store (object);
 
   for (GList *item = pspecs; item != NULL; item = item->next) {
     Entry *bad = g_hash_table_lookup (refused->entries, item->data);
     Entry *old = good != NULL ? g_hash_table_lookup (good->entries, item->data) : NULL;
 
-    if (bad != old && g_hash_table_lookup (store->current->entries, item->data) == bad)
+    if (bad != old && g_hash_table_lookup (store->current->entries, item->data) == bad) {
       store_put (store, item->data, old != NULL ? g_atomic_rc_box_acquire (old) : NULL);
+      reverted = g_list_prepend (reverted, item->data);
+    }
   }
   G_UNLOCK (stores);
+
+  for (GList *item = reverted; item != NULL; item = item->next)
+    g_object_notify_by_pspec (object, item->data);
 }
 
 void

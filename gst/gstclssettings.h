@@ -38,8 +38,8 @@ void gst_cls_settings_unref (GstClsSettings *self);
 /* Either may be NULL, which equals only NULL. */
 gboolean gst_cls_settings_equal (const GstClsSettings *a, const GstClsSettings *b);
 
-/* Takes back the change from @good to @refused, except for what has been set again since. A NULL
- * @good is the defaults. */
+/* Takes back the change from @good to @refused, except for what has been set again since, and
+ * notifies. A NULL @good is the defaults. */
 void gst_cls_settings_revert (gpointer object, GstClsSettings *refused, GstClsSettings *good);
 /* Makes every file count as newly set. */
 void gst_cls_settings_renew_files (gpointer object);

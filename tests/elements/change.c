@@ -51,17 +51,24 @@ GST_START_TEST (no_frame_sees_half_a_change)
 }
 GST_END_TEST
 
+static void
+read_overlap (GObject *element, GParamSpec *pspec, gpointer overlap)
+{
+  g_object_get (element, "overlap", overlap, NULL);
+}
+
 GST_START_TEST (a_change_that_cannot_be_met_is_taken_back)
 {
   g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, CUT);
   GObject *element = test_pipeline_get (pipeline, "e");
-  gint overlap;
+  gint overlap = 0;
 
   expect_step (pipeline, 0, 64, 112, 32);
+  g_signal_connect (element, "notify::overlap", G_CALLBACK (read_overlap), &overlap);
   g_object_set (element, "overlap", 5000, NULL);
+  assert_equals_int (overlap, 5000);
   expect_step (pipeline, 1, 64, 112, 32);
   test_pipeline_expect_warning (pipeline, "overlap 5000 is wider than sink_0");
-  g_object_get (element, "overlap", &overlap, NULL);
   assert_equals_int (overlap, 16);
 
   g_object_set (test_pipeline_get (pipeline, "e.sink_1"), "valid-x", 900, NULL);
