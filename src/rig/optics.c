@@ -175,26 +175,3 @@ cls_optics_to_ray (const ClsOptics *self, const double pixel[2], double ray[3])
   }
   return normalize (ray);
 }
-
-gboolean
-cls_panorama_to_pixel (const ClsPanorama *self, const double ray[3], double pixel[2])
-{
-  double scale = cls_projection_scale (self->projection, self->shape, self->width, self->fov);
-  double plane[2];
-
-  cls_projection_info (self->projection)->to_plane (self->shape, ray, plane);
-  pixel[0] = plane[0] * scale + (self->width - 1.0) / 2;
-  pixel[1] = plane[1] * scale + (self->height - 1.0) / 2;
-  return isfinite (pixel[0]) && isfinite (pixel[1]);
-}
-
-gboolean
-cls_panorama_to_ray (const ClsPanorama *self, const double pixel[2], double ray[3])
-{
-  double scale = cls_projection_scale (self->projection, self->shape, self->width, self->fov);
-  double plane[2] = {
-      (pixel[0] - (self->width - 1.0) / 2) / scale, (pixel[1] - (self->height - 1.0) / 2) / scale};
-
-  cls_projection_info (self->projection)->to_ray (self->shape, plane, ray);
-  return normalize (ray);
-}

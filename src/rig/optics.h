@@ -1,4 +1,4 @@
-/* Between the pixels of a Hugin image or panorama and the directions of the world.
+/* Between the pixels of a Hugin image and the directions of the world.
  *
  * The world's x points right, y down and z ahead, at yaw and pitch 0. The centre of the top left
  * pixel is (0, 0), as in control points. These are plain values: cheap to make, nothing to free. */
@@ -31,7 +31,3 @@ double cls_optics_project (const ClsOptics *self, const double ray[3], double pi
 
 /* Gives a ray of length 1. FALSE where no direction falls on @pixel. */
 gboolean cls_optics_to_ray (const ClsOptics *self, const double pixel[2], double ray[3]);
-
-/* The same for a panorama's pixels, counted before its crop. */
-gboolean cls_panorama_to_pixel (const ClsPanorama *self, const double ray[3], double pixel[2]);
-gboolean cls_panorama_to_ray (const ClsPanorama *self, const double pixel[2], double ray[3]);

@@ -276,7 +276,7 @@ static void
 test_pixels_and_rays_invert_each_other (void)
 {
   for (ClsProjection p = CLS_PROJECTION_AUTO + 1; p < CLS_N_PROJECTIONS; p++) {
-    ClsPanorama panorama = {p, {70, 30, -40}, 400, 300, .fov = 100};
+    const double shape[3] = {70, 30, -40}, scale = cls_projection_scale (p, shape, 400, 100);
     ClsImage image = {.width = 400,
         .height = 300,
         .lens = p,
@@ -297,11 +297,11 @@ test_pixels_and_rays_invert_each_other (void)
 
     for (guint i = 0; i < 50; i++) {
       double pixel[2] = {g_test_rand_double_range (0, 400), g_test_rand_double_range (0, 300)};
-      double ray[3], back[2];
+      double plane[2] = {(pixel[0] - 200) / scale, (pixel[1] - 150) / scale}, ray[3], back[2];
 
-      g_assert_true (cls_panorama_to_ray (&panorama, pixel, ray) &&
-                     cls_panorama_to_pixel (&panorama, ray, back));
-      g_assert_cmpfloat (hypot (back[0] - pixel[0], back[1] - pixel[1]), <, 1e-6);
+      cls_projection_info (p)->to_ray (shape, plane, ray);
+      cls_projection_info (p)->to_plane (shape, ray, back);
+      g_assert_cmpfloat (scale * hypot (back[0] - plane[0], back[1] - plane[1]), <, 1e-6);
       if (cls_projection_info (p)->pto_lens < 0)
         continue;
       g_assert_true (cls_optics_init (&optics, &image) && cls_optics_to_ray (&optics, pixel, ray) &&
