@@ -139,16 +139,6 @@ undistort (const ClsOptics *self, double target)
   return r;
 }
 
-static gboolean
-normalize (double ray[3])
-{
-  double length = sqrt (cls_dot (ray, ray));
-
-  for (guint i = 0; i < 3; i++)
-    ray[i] /= length;
-  return length > 0;
-}
-
 gboolean
 cls_optics_to_ray (const ClsOptics *self, const double pixel[2], double ray[3])
 {
@@ -173,5 +163,5 @@ cls_optics_to_ray (const ClsOptics *self, const double pixel[2], double ray[3])
     for (guint i = 0; i < 3; i++)
       ray[i] = self->position[i] + reach * ray[i];
   }
-  return normalize (ray);
+  return cls_normalise (ray);
 }

@@ -15,8 +15,10 @@ read_rotation (const ClsTree *tree, const ClsNode *node, ClsRotation *rotation, 
   if (cls_tree_numbers (tree, node, (double *) t, 16, 16, error) < 0)
     return FALSE;
 
-  double normal[3] = {t[0][1] * t[1][2] - t[0][2] * t[1][1], t[0][2] * t[1][0] - t[0][0] * t[1][2],
-      t[0][0] * t[1][1] - t[0][1] * t[1][0]};
+  double normal[3];
+
+  cls_cross (t[0], t[1], normal);
+
   double defect = fabs (cls_dot (normal, t[2]) - 1);
 
   for (guint i = 0; i < 3; i++) {

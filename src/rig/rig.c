@@ -183,22 +183,16 @@ cls_rig_add_lens (ClsRig *rig, guint input, const ClsLens *lens, const ClsRotati
 /* The adjugate of a homography H is its inverse times det (H). It gives the rays a positive z just
  * where det (H) w > 0, in front of the camera, whatever H was scaled by. */
 static gboolean
-invert_homography (const double h[9], ClsRotation *adjugate)
+invert_homography (const ClsRotation *h, ClsRotation *adjugate)
 {
-  double size = 0, determinant = 0;
+  ClsRotation cofactors = cls_cofactors (h);
+  double size = 0, determinant = cls_dot (h->m[0], cofactors.m[0]);
 
-  for (guint i = 0; i < 3; i++) {
-    for (guint j = 0; j < 3; j++) {
-      guint below = 3 * ((j + 1) % 3), above = 3 * ((j + 2) % 3), right = (i + 1) % 3,
-            left = (i + 2) % 3;
-
-      adjugate->m[i][j] = h[below + right] * h[above + left] - h[below + left] * h[above + right];
-    }
-    determinant += h[i] * adjugate->m[i][0];
-    size += fabs (h[i] * adjugate->m[i][0]);
-  }
+  for (guint i = 0; i < 3; i++)
+    size += fabs (h->m[0][i] * cofactors.m[0][i]);
+  *adjugate = cls_rotation_inverse (&cofactors);
   /* An affine map has no horizon, so one that mirrors is taken at its word. */
-  if (h[6] == 0 && h[7] == 0 && adjugate->m[2][2] < 0)
+  if (h->m[2][0] == 0 && h->m[2][1] == 0 && adjugate->m[2][2] < 0)
     for (guint i = 0; i < 9; i++)
       adjugate->m[i / 3][i % 3] *= -1;
   return fabs (determinant) > 1e-12 * size;
@@ -209,15 +203,14 @@ add_homography (ClsRig *rig, const ClsPlacement *placement, GError **error)
 {
   /* With no lens the picture is undistorted already, and any long focal length does. */
   ClsLens lens = {CLS_LENS_PINHOLE, .fx = CLS_MAX_SIDE, .fy = CLS_MAX_SIDE};
-  ClsRotation to_picture;
-  double h[9];
+  ClsRotation h, to_picture;
 
-  if (cls_text_numbers (placement->homography, " \t\r\n,;[]<>", h, 9) != 9)
+  if (cls_text_numbers (placement->homography, " \t\r\n,;[]<>", (double *) h.m, 9) != 9)
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "the homography \"%s\" of sink_%u needs nine "
         "numbers such as -12.5, row by row",
         placement->homography, placement->input);
-  if (!invert_homography (h, &to_picture))
+  if (!invert_homography (&h, &to_picture))
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "the homography \"%s\" of sink_%u is singular: it "
         "flattens the picture to a line",

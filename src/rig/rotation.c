@@ -59,3 +59,23 @@ cls_rotation_multiply (const ClsRotation *second, const ClsRotation *first)
     cls_rotation_apply (&columns, second->m[i], r.m[i]);
   return r;
 }
+
+gboolean
+cls_normalise (double ray[3])
+{
+  double length = sqrt (cls_dot (ray, ray));
+
+  for (guint i = 0; i < 3; i++)
+    ray[i] /= MAX (length, G_MINDOUBLE);
+  return length > 0;
+}
+
+ClsRotation
+cls_cofactors (const ClsRotation *matrix)
+{
+  ClsRotation result;
+
+  for (guint i = 0; i < 3; i++)
+    cls_cross (matrix->m[(i + 1) % 3], matrix->m[(i + 2) % 3], result.m[i]);
+  return result;
+}

@@ -15,6 +15,7 @@ typedef struct {
 ClsRotation cls_rotation_from_angles (double yaw, double pitch, double roll);
 void cls_rotation_to_angles (const ClsRotation *self, double *yaw, double *pitch, double *roll);
 
+/* The transpose, of any matrix. */
 ClsRotation cls_rotation_inverse (const ClsRotation *self);
 
 /* @second after @first. */
@@ -25,6 +26,20 @@ cls_dot (const double a[3], const double b[3])
 {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
+
+/* @out is neither @a nor @b. */
+static inline void
+cls_cross (const double a[3], const double b[3], double out[3])
+{
+  for (guint i = 0; i < 3; i++)
+    out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+}
+
+/* FALSE for a ray that has no direction. */
+gboolean cls_normalise (double ray[3]);
+
+/* Of any matrix: its transposed inverse, times its determinant. */
+ClsRotation cls_cofactors (const ClsRotation *matrix);
 
 /* @out must not be @ray. */
 static inline void

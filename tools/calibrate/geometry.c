@@ -3,22 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-void
-cls_cross (const double a[3], const double b[3], double out[3])
-{
-  for (guint i = 0; i < 3; i++)
-    out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
-void
-cls_normalise (double ray[3])
-{
-  double length = MAX (sqrt (cls_dot (ray, ray)), G_MINDOUBLE);
-
-  for (guint i = 0; i < 3; i++)
-    ray[i] /= length;
-}
-
 ClsRotation
 cls_basis (const double first[3], const double second[3])
 {
@@ -46,17 +30,6 @@ cls_rotation_from_pairs (const ClsRayPair *a, const ClsRayPair *b)
   return cls_rotation_multiply (&to, &from);
 }
 
-/* The matrix of cofactors: the transposed inverse, times the determinant. */
-static ClsRotation
-cofactors (const ClsRotation *matrix)
-{
-  ClsRotation result;
-
-  for (guint i = 0; i < 3; i++)
-    cls_cross (matrix->m[(i + 1) % 3], matrix->m[(i + 2) % 3], result.m[i]);
-  return result;
-}
-
 static double
 norm (const ClsRotation *matrix)
 {
@@ -76,7 +49,7 @@ cls_rotation_fit (const ClsRayPair *pairs, guint n)
       sum.m[i / 3][i % 3] += pairs[p].to[i / 3] * pairs[p].from[i % 3];
   }
   for (guint round = 0; round < 16; round++) {
-    ClsRotation other = cofactors (&sum);
+    ClsRotation other = cls_cofactors (&sum);
     double sum_norm = norm (&sum), other_norm = norm (&other);
 
     for (guint i = 0; i < 9; i++)
@@ -88,7 +61,7 @@ cls_rotation_fit (const ClsRayPair *pairs, guint n)
 void
 cls_least_direction (const ClsRotation *matrix, const double near[3], double out[3])
 {
-  ClsRotation inverse = cofactors (matrix);
+  ClsRotation inverse = cls_cofactors (matrix);
 
   for (guint i = 0; i < 3; i++)
     out[i] = near[i];

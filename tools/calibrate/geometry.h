@@ -12,9 +12,6 @@ typedef struct {
   guint index;
 } ClsRanked;
 
-void cls_cross (const double a[3], const double b[3], double out[3]);
-void cls_normalise (double ray[3]);
-
 /* Its rows are a right-handed frame: @first, then towards @second, then across both. */
 ClsRotation cls_basis (const double first[3], const double second[3]);
 
