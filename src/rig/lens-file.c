@@ -1,8 +1,8 @@
 /* Reads a lens from the keys that OpenCV, ROS, Kalibr and BoofCV give it. */
 #include "rig/lens-file.h"
 
+#include "base/limits.h"
 #include "rig/lens-entry.h"
-#include "rig/project.h"
 #include "rig/text.h"
 
 #include <string.h>

@@ -70,6 +70,8 @@ typedef struct {
   double x[2], y[2];
 } ClsControlPoint;
 
+#define CLS_USUAL_COMPRESSION 100 /* of the general Panini */
+
 typedef struct {
   ClsProjection projection;
   double shape[3];     /* of the general Panini: compression, tops, bottoms */

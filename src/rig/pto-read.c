@@ -92,7 +92,7 @@ read_panorama (Reader *self)
         line, "the p line needs a width (w), a height (h) and a field of view (v)");
 
   if (panorama->projection != CLS_PROJECTION_GENERAL_PANINI)
-    memcpy (panorama->shape, (double[3]){CLS_PTO_COMPRESSION}, sizeof panorama->shape);
+    memcpy (panorama->shape, (double[3]){CLS_USUAL_COMPRESSION}, sizeof panorama->shape);
   if (shape[0] < 0 || shape[0] > 150 || fabs (shape[1]) > 100 || fabs (shape[2]) > 100)
     return cls_pto_fail (line,
         "P\"%g %g %g\" needs a compression from 0 to 150, and tops and "

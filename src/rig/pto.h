@@ -5,7 +5,6 @@
 #include "rig/text.h"
 
 #define CLS_PTO_CIRCULAR_FISHEYE 2 /* a lens's f */
-#define CLS_PTO_COMPRESSION 100    /* of the general Panini, where a file gives none */
 
 /* A number of an image line that "=N" can link to another image's. */
 typedef struct {

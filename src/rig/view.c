@@ -1,7 +1,6 @@
 #include "rig/view.h"
 
 #include "base/error.h"
-#include "rig/pto.h"
 
 #include <math.h>
 #include <string.h>
@@ -84,7 +83,7 @@ own_panorama (const ClsRig *rig, const ClsLayoutParams *params)
   /* A multiple of four makes a whole sphere exactly twice as wide as high. */
   guint width = 2 * even_side (fov * per_degree / 2);
 
-  return (ClsPanorama){CLS_PROJECTION_EQUIRECTANGULAR, {CLS_PTO_COMPRESSION}, width,
+  return (ClsPanorama){CLS_PROJECTION_EQUIRECTANGULAR, {CLS_USUAL_COMPRESSION}, width,
       even_side (width * tall / fov), .fov = fov};
 }
 
