@@ -29,9 +29,8 @@ static gboolean
 refuse (GstBuffer *buffer, const GstVideoInfo *info, GError **error)
 {
   return cls_fail (error, CLS_ERROR_SETTINGS,
-      "a buffer of %" G_GSIZE_FORMAT
-      " bytes cannot be mapped as the %dx%d %s picture that its caps "
-      "describe; check the caps, and the buffer's video meta",
+      "a buffer of %" G_GSIZE_FORMAT " bytes cannot be mapped as the %dx%d %s picture that its "
+      "caps describe; check the caps, and the buffer's video meta",
       gst_buffer_get_size (buffer), info->width, info->height, GST_VIDEO_INFO_NAME (info));
 }
 

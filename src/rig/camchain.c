@@ -75,8 +75,8 @@ list_cameras (const ClsTree *tree, const ClsNode *cameras[CLS_MAX_CAMERAS], GErr
   }
   if (n == 0)
     cls_fail_at (error, tree->name, tree->root->line,
-        "neither a Hugin or PTGui project nor a "
-        "Kalibr camchain with cam0; a single calibration goes into a pad's lens");
+        "neither a Hugin or PTGui project nor a Kalibr camchain with cam0; a single calibration "
+        "goes into a pad's lens");
   for (guint i = 0; i < n; i++)
     if (!cameras[i]) {
       cls_fail_at (

@@ -67,8 +67,8 @@ fit_region (Fit *fit, const ClsView *view, const char *region, guint input, GErr
   if (region && region[0] &&
       (cls_text_numbers (region, " \t,<>", box, 4) != 4 || box[2] <= 0 || box[3] <= 0))
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "the region \"%s\" of sink_%u needs four numbers, "
-        "\"x y width height\", with a width and a height above 0",
+        "the region \"%s\" of sink_%u needs four numbers, \"x y width height\", with a width and a "
+        "height above 0",
         region, input);
 
   for (guint i = 0; i < 2; i++) {
@@ -99,8 +99,8 @@ fit_stream (ClsLayout *self, Fit *fit, const ClsCamera *camera, ClsSize stream)
   fit->stretch_min = MIN (fit->stretch[0], fit->stretch[1]);
   if (!self->warning && fabs (fit->stretch[0] / fit->stretch[1] - 1) > ASPECT_TOLERANCE)
     self->warning =
-        g_strdup_printf ("sink_%u is %ux%u, another shape than the %ux%u that it was "
-                         "calibrated at; it is taken to be that whole picture, stretched",
+        g_strdup_printf ("sink_%u is %ux%u, another shape than the %ux%u that it was calibrated "
+                         "at; it is taken to be that whole picture, stretched",
             camera->input, stream.width, stream.height, fit->size.width, fit->size.height);
 }
 

@@ -115,8 +115,8 @@ read_named_model (const Camera *self, ClsLensModel *model)
       return TRUE;
     }
   return fail (self, name,
-      "the distortion model \"%.40s\" is not supported; plumb_bob, "
-      "rational_polynomial, radtan, equidistant and fov are",
+      "the distortion model \"%.40s\" is not supported; plumb_bob, rational_polynomial, radtan, "
+      "equidistant and fov are",
       name->text);
 }
 
@@ -134,8 +134,7 @@ check_undistorted (const Camera *self)
     if (strstr (stem, "dist") || strstr (stem, "coef") || g_str_equal (stem, "d") ||
         (g_str_equal (stem, "k") && node->text && !strchr (node->text, ' ')))
       return fail (self, node,
-          "there is %.40s, but no distortion_coefficients for %.40s; is the "
-          "file cut short?",
+          "there is %.40s, but no distortion_coefficients for %.40s; is the file cut short?",
           node->key, self->entry.anchor->key);
   }
   return TRUE;
@@ -159,8 +158,8 @@ read_distortion (const Camera *self)
     lens->model = self->asked;
   if (lens->model == CLS_LENS_AUTO && n == 4 && !cls_entry_find (&self->entry, mirror_keys))
     return fail (self, node,
-        "four distortion coefficients fit both the pinhole and the fisheye "
-        "model, and the file names neither; set lens-model to pinhole or fisheye");
+        "four distortion coefficients fit both the pinhole and the fisheye model, and the file "
+        "names neither; set lens-model to pinhole or fisheye");
   if (lens->model == CLS_LENS_AUTO)
     lens->model = CLS_LENS_PINHOLE;
   if (!node)
@@ -293,8 +292,7 @@ read_camera (const Camera *self, ClsEntryStyle style)
         self->asked == CLS_LENS_PINHOLE ? "pinhole" : "fisheye");
   if (!(lens->fx >= 1 && lens->fy >= 1))
     return fail (self, self->entry.anchor,
-        "the focal lengths %g and %g must be pixels, 1 or more; "
-        "is this camera calibrated?",
+        "the focal lengths %g and %g must be pixels, 1 or more; is this camera calibrated?",
         lens->fx, lens->fy);
   cls_lens_complete (lens);
   return lens->fold * lens->fx >= 1 ||
@@ -310,8 +308,7 @@ cls_lens_read_kalibr (ClsLens *lens, const ClsTree *tree, const ClsNode *camera,
   if (!self.entry.anchor || !cls_node_child (camera, "resolution") ||
       !cls_node_child (camera, "distortion_model"))
     return fail (&self, camera,
-        "%.40s needs intrinsics, distortion_model and resolution; is the "
-        "file cut short?",
+        "%.40s needs intrinsics, distortion_model and resolution; is the file cut short?",
         camera->key);
   return read_camera (&self, CLS_STYLE_KALIBR);
 }
@@ -336,8 +333,8 @@ cls_lens_parse (ClsLens *lens, const char *text, gssize length, const char *name
     return cls_fail_at (error, name, 0, "there is no camera %u; lens-index goes from 0 to %u here",
         index, count - 1);
   return fail (&self, tree->root,
-      "no camera_matrix, K, M1 or intrinsics; a lens file is a "
-      "calibration from OpenCV, ROS, Kalibr or BoofCV, in YAML, JSON or XML");
+      "no camera_matrix, K, M1 or intrinsics; a lens file is a calibration from OpenCV, ROS, "
+      "Kalibr or BoofCV, in YAML, JSON or XML");
 }
 
 gboolean

@@ -32,18 +32,15 @@ add_homography (ClsRig *rig, const ClsPlacement *placement, GError **error)
 
   if (cls_text_numbers (placement->homography, " \t\r\n,;[]<>", (double *) h.m, 9) != 9)
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "the homography \"%s\" of sink_%u needs nine "
-        "numbers such as -12.5, row by row",
+        "the homography \"%s\" of sink_%u needs nine numbers such as -12.5, row by row",
         placement->homography, placement->input);
   if (!invert_homography (&h, &to_picture))
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "the homography \"%s\" of sink_%u is singular: it "
-        "flattens the picture to a line",
+        "the homography \"%s\" of sink_%u is singular: it flattens the picture to a line",
         placement->homography, placement->input);
   if (placement->yaw != 0 || placement->pitch != 0 || placement->roll != 0)
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "sink_%u has both a homography and a yaw, pitch or "
-        "roll; set one or the other",
+        "sink_%u has both a homography and a yaw, pitch or roll; set one or the other",
         placement->input);
   if (placement->lens)
     lens = *placement->lens;
@@ -65,15 +62,13 @@ add_placement (ClsRig *rig, const ClsPlacement *placement, GError **error)
 {
   if (placement->input >= CLS_MAX_CAMERAS || rig->n_cameras == CLS_MAX_CAMERAS)
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "sink_%u is past the last of the %d cameras that a "
-        "rig may have",
-        placement->input, CLS_MAX_CAMERAS);
+        "sink_%u is past the last of the %d cameras that a rig may have", placement->input,
+        CLS_MAX_CAMERAS);
   if (placement->homography && placement->homography[0])
     return add_homography (rig, placement, error);
   if (!placement->lens)
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "nothing says where sink_%u looks; set rig, or the "
-        "pad's lens or homography",
+        "nothing says where sink_%u looks; set rig, or the pad's lens or homography",
         placement->input);
 
   ClsRotation pose = cls_rotation_from_angles (placement->yaw, placement->pitch, placement->roll);

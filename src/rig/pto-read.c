@@ -46,8 +46,8 @@ read_projection (ClsPanorama *panorama, ClsPtoLine *line)
       return TRUE;
     }
   return cls_pto_fail (line,
-      "the output projection %s%.40s (%s) is not supported; choose "
-      "rectilinear, cylindrical, equirectangular, stereographic or Panini",
+      "the output projection %s%.40s (%s) is not supported; choose rectilinear, cylindrical, "
+      "equirectangular, stereographic or Panini",
       line->key, line->value, numbered ? others[(int) code] : "unknown");
 }
 
@@ -95,8 +95,7 @@ read_panorama (Reader *self)
     memcpy (panorama->shape, (double[3]){CLS_USUAL_COMPRESSION}, sizeof panorama->shape);
   if (shape[0] < 0 || shape[0] > 150 || fabs (shape[1]) > 100 || fabs (shape[2]) > 100)
     return cls_pto_fail (line,
-        "P\"%g %g %g\" needs a compression from 0 to 150, and tops and "
-        "bottoms from -100 to 100",
+        "P\"%g %g %g\" needs a compression from 0 to 150, and tops and bottoms from -100 to 100",
         shape[0], shape[1], shape[2]);
 
   double max_fov = cls_projection_max_fov (panorama->projection, shape);
@@ -197,8 +196,8 @@ read_mask (Reader *self)
 
   if (image == G_MAXUINT || n < 6 || n % 2)
     return cls_pto_fail (line,
-        "a mask needs an image (i) and three or more pairs of numbers (p); "
-        "all masks together may have %d points",
+        "a mask needs an image (i) and three or more pairs of numbers (p); all masks together may "
+        "have %d points",
         MAX_MASK_POINTS);
 
   ClsMask mask = {image, kind, (guint) n / 2,
@@ -277,10 +276,10 @@ take_images (Reader *self)
           error, name, self->images[i].line, "a rig has at most %d cameras", CLS_MAX_CAMERAS);
     if (self->said.ptgui && !self->said.ptgui_crop && cls_crop_is_set (&image->crop) &&
         !self->project->warning)
-      self->project->warning = g_strdup (
-          "the crops of this PTGui project are read as Hugin reads them, which misaligns the "
-          "cameras; add the line \"" CLS_PTO_PTGUI_CROP
-          "\" to the file to read them as PTGui does");
+      self->project->warning =
+          g_strdup ("the crops of this PTGui project are read as Hugin reads them, which misaligns "
+                    "the cameras; add the line \"" CLS_PTO_PTGUI_CROP
+                    "\" to the file to read them as PTGui does");
     g_array_append_val (self->project->images, *image);
     image->name = NULL;
   }

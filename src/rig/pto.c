@@ -88,8 +88,7 @@ cls_pto_crop (ClsPtoLine *line, ClsCrop *crop)
     good = cls_crop_is_set (crop) || !(crop->left || crop->right || crop->top || crop->bottom);
   }
   return good || cls_pto_fail (line,
-                     "the crop \"%s%.40s\" needs left,right,top,bottom around "
-                     "at least one pixel",
+                     "the crop \"%s%.40s\" needs left,right,top,bottom around at least one pixel",
                      line->key, line->value);
 }
 

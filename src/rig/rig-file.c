@@ -37,8 +37,8 @@ cls_rig_parse (const char *text, gssize length, const char *name, GError **error
 
   if (*start == '{' && !strstr (start, "cam0")) {
     cls_fail_at (error, name, 1,
-        "JSON, as PTGui 11 and later save it, is not supported; use a "
-        "text project of PTGui 10 or earlier, or a Hugin project");
+        "JSON, as PTGui 11 and later save it, is not supported; use a text project of PTGui 10 or "
+        "earlier, or a Hugin project");
     return NULL;
   }
   if (*start && (strchr ("%<{-", *start) || start[strcspn (start, ": \t\n")] == ':'))

@@ -325,9 +325,8 @@ cls_tree_numbers (
 
   if (bad && bad->text && n < max)
     cls_fail_at (error, tree->name, bad->line,
-        "%.40s has \"%.40s\" where it needs numbers such as "
-        "-12.5, at most %u",
-        node->key, bad->text, max);
+        "%.40s has \"%.40s\" where it needs numbers such as -12.5, at most %u", node->key,
+        bad->text, max);
   else if (bad || n < min)
     cls_fail_at (error, tree->name, node->line, "%.40s has too %s numbers; it needs %s%u",
         node->key, bad ? "many" : "few",

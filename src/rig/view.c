@@ -195,8 +195,8 @@ cls_view_init (ClsView *self, const ClsRig *rig, const ClsLayoutParams *params, 
   if (flat == rig->n_cameras && (params->projection || params->fov != 0 || params->yaw != 0 ||
                                     params->pitch != 0 || params->roll != 0))
     return cls_fail (error, CLS_ERROR_SETTINGS,
-        "projection, fov, yaw, pitch and roll cannot aim "
-        "cameras that a homography places; leave them unset");
+        "projection, fov, yaw, pitch and roll cannot aim cameras that a homography places; leave "
+        "them unset");
 
   self->size = params->output.width && params->output.height ? params->output : self->own;
   self->zoom = (double) self->size.width / self->own.width;

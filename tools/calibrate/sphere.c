@@ -206,8 +206,7 @@ cls_solve_sphere (ClsRigModel *model, GError **error)
   cls_fail (error, CLS_ERROR_SETTINGS,
       "found no overlap between the two fisheye circles of %s%s%s: their rims do not overlap, or "
       "show nothing to match. Use one 360-degree camera's unstitched pictures, with detail a few "
-      "metres "
-      "away all around it",
+      "metres away all around it",
       front->name, front == back ? "" : " and ", front == back ? "" : back->name);
   return NULL;
 }

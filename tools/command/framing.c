@@ -144,8 +144,7 @@ load (ClsFraming *self, const ClsOptions *options, GError **error)
   self->project = g_steal_pointer (&project);
   if (!self->project)
     cls_fail (error, CLS_ERROR_SETTINGS,
-        "--crop needs a Hugin or PTGui project, which %s is not. Frame the "
-        "picture with --fov, "
+        "--crop needs a Hugin or PTGui project, which %s is not. Frame the picture with --fov, "
         "--yaw, --pitch and --size.",
         options->rig);
   return self->project != NULL;
