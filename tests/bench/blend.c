@@ -9,30 +9,18 @@ typedef struct {
   enum { STRAIGHT_SEAM, DEFAULT_SETTINGS, WITH_PARALLAX } settings;
 } Case;
 
-/* Two views of one picture. The right one is darker and a little off, as a real camera is. */
-static void
-make_cameras (const Case *c, TestPicture *cameras[2])
-{
-  g_autoptr (TestPicture) scene =
-      bench_picture (c->format, 2 * c->width - c->overlap + 8, c->height);
-
-  cameras[0] = test_picture_crop (scene, 0, 0, c->width, c->height);
-  cameras[1] = test_picture_crop (scene, (c->width - c->overlap + 6) & ~1U, 0, c->width, c->height);
-  test_picture_scale (cameras[1], (double[]){0.85, 0.85, 0.8});
-}
-
 #if BENCH_PEERS
 /* With @kept, glibc does not give OpenCV's pyramids back to the system between two frames. */
 static void
 time_opencv (const Case *c, const char *name, gboolean kept)
 {
-  g_autofree char *program = g_shell_quote (BENCH_BLEND_PEER), *printed = NULL;
-  g_autofree char *command = g_strdup_printf ("env %s %s %u %u %u",
-      kept ? "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000" : "", program, c->overlap,
-      c->height, c->levels ? c->levels : 5);
-
-  TEST_OK (g_spawn_command_line_sync (command, &printed, NULL, NULL, &error));
-  bench_report_peer (name, g_ascii_strtod (printed, NULL));
+  if (bench_wants_peers ())
+    bench_report_peer (name,
+        g_ascii_strtod (bench_run ("env %s \"%s\" %u %u %u",
+                            kept ? "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=4000000000" : "",
+                            BENCH_BLEND_PEER, c->overlap, c->height, c->levels ? c->levels : 5)
+                            .printed,
+            NULL));
 }
 #endif
 
@@ -68,10 +56,11 @@ static void
 blend (gconstpointer data)
 {
   const Case *c = data;
-  TestPicture *cameras[3] = {NULL};
+  /* The right camera is darker and a little off, as a real one is. */
+  TestPicture *cameras[3] = {bench_picture (c->format, c->width, c->height),
+      bench_darker_picture (c->format, (c->width - c->overlap + 6) & ~1U, c->width, c->height)};
   ClsBlendParams params = c->settings == STRAIGHT_SEAM ? STRAIGHT (0) : DEFAULTS;
 
-  make_cameras (c, cameras);
   params.levels = c->levels;
   params.parallax = c->settings == WITH_PARALLAX;
 
@@ -96,8 +85,7 @@ blend (gconstpointer data)
   bench_check (
       test_picture_difference (out, library->output) <= 1, "the element and the library differ");
   bench_time_copy (&out->video);
-  if (bench_wants_peers ())
-    time_peers (c, cameras);
+  time_peers (c, cameras);
 }
 
 #define BLEND(name, ...)              \
@@ -114,17 +102,17 @@ static const BenchCase cases[] = {
     {BLEND ("4k-parallax", "NV12", 3840, 2160, 512, 0, WITH_PARALLAX), .gpu_ms = 0.24},
     {BLEND ("1080p-straight", "NV12", 1920, 1080, 256, 5, STRAIGHT_SEAM), .gpu_ms = 0.045},
     {BLEND ("8k-straight", "NV12", 7680, 4320, 1024, 7, STRAIGHT_SEAM), .gpu_ms = 0.16},
-    {BLEND ("360p-default", "NV12", 640, 360, 128, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("1080p-default", "NV12", 1920, 1080, 256, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("8k-default", "NV12", 7680, 4320, 1024, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("odd-default", "NV12", 3001, 1687, 434, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-GRAY8", "GRAY8", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-I420", "I420", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-P010", "P010_10LE", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-I420-10", "I420_10LE", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-YUY2", "YUY2", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-BGRx", "BGRx", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
-    {BLEND ("4k-RGBA", "RGBA", 3840, 2160, 512, 0, DEFAULT_SETTINGS), .sweep = TRUE},
 };
 
 BENCH_CASES (cases)
+
+static void
+sweep (gconstpointer data)
+{
+  const BenchShape *s = data;
+
+  blend (
+      &(Case){s->format, s->width, s->height, MAX (s->width / 15 * 2, 128), 0, DEFAULT_SETTINGS});
+}
+
+BENCH_SWEEP ("clblend", sweep, "NV12 I420 P010_10LE I420_10LE YUY2 GRAY8 BGRx RGBA")

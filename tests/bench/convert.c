@@ -1,4 +1,4 @@
-/* clconvert. The sweep has NV12 to RGBA at each size, and every pair of layouts at 4K. */
+/* clconvert. --all adds every pair of layouts at 4K. */
 #include "filter/convert.h"
 #include "bench.h"
 #include "convert-reference.h"
@@ -93,22 +93,25 @@ conversion (gconstpointer data)
 #endif
 }
 
-#define SIZED(name, width, height)                                                       \
-  {                                                                                      \
-    "convert/NV12-RGBA-" name, conversion, &(Conversion){"NV12", "RGBA", width, height}, \
-        .sweep = TRUE                                                                    \
-  }
-
 static const BenchCase cases[] = {
     {"convert/NV12-RGBA-4k", conversion, &(Conversion){"NV12", "RGBA", 3840, 2160}, .cpu_ratio = 4,
         .gpu_ms = 0.020},
-    SIZED ("360p", 640, 360),
-    SIZED ("1080p", 1920, 1080),
-    SIZED ("odd", 1917, 1079),
-    SIZED ("8k", 7680, 4320),
 };
 
 BENCH_CASES (cases)
+
+/* YUV and grey become RGBA, and RGB becomes NV12. */
+static void
+sweep (gconstpointer data)
+{
+  const BenchShape *s = data;
+  const char *to = cls_format_find (s->format)->model == CLS_MODEL_RGB ? "NV12" : "RGBA";
+
+  bench_note ("to %s", to);
+  conversion (&(Conversion){s->format, to, s->width, s->height});
+}
+
+BENCH_SWEEP ("clconvert", sweep, "NV12 I420 P010_10LE YUY2 GRAY8 RGB RGBA")
 
 /* The formats that are left out differ from one of these only in the order of their samples. Where
  * there is such a twin, it stands in as the target of its own layout. */
@@ -133,7 +136,7 @@ add_pairs (void)
     g_snprintf (pairs[i].name, sizeof pairs[i].name, "convert-pair/%s-%s", from, to);
     pairs[i].conversion = (Conversion){from, to, 3840, 2160};
     pairs[i].bench =
-        (BenchCase){pairs[i].name, conversion, &pairs[i].conversion, .cpu_ratio = 1, .sweep = TRUE};
+        (BenchCase){pairs[i].name, conversion, &pairs[i].conversion, .cpu_ratio = 1, .extra = TRUE};
     bench_add (&pairs[i].bench, 1);
   }
 }

@@ -2,43 +2,49 @@
 #pragma once
 
 #include "bench.h"
+#include "clock.h"
 
 #include <gst/base/gstpushsrc.h>
-#include <gst/video/video.h>
 
-#define BENCH_WINDOWS 5
 #define BENCH_FPS 30
 
 typedef struct {
   char *device, *storage;
   double seconds; /* of one timing */
-  gboolean all, list, no_peers;
+  gboolean all, sweep, list, no_peers;
 } BenchOptions;
 
 extern BenchOptions bench_options;
 
-/* Is told of each frame, and says when it has seen enough. Starts as zeros. */
-typedef struct {
-  gint64 start; /* microseconds */
-  guint frames;
-  guint window; /* 1 is the warm-up */
-  double ms[BENCH_WINDOWS];
-} BenchClock;
-
-/* TRUE when a window is full; bench_clock_lap() is then due, once the work is done. */
-gboolean bench_clock_tick (BenchClock *clock);
-/* TRUE after the last window. */
-gboolean bench_clock_lap (BenchClock *clock);
-double bench_clock_median (BenchClock *clock);
-
+/* report.c: the table. A row ends with its case, and the table with the sweep's ranking. */
+void bench_report_heading (void);
+void bench_report_row (const BenchCase *c);
 void bench_report_device (double ms);
-void bench_report_pipeline (double ms);
-void bench_report_copy (double ms);
+void bench_report_launch (double ms);
+/* FALSE if a check has failed. */
+gboolean bench_report_end (void);
 
-/* source.c: repeats @picture without end, and at no cost. */
+/* programs.c */
+void bench_remove_files (void);
+
+/* pipeline.c: @pipeline's description with the device in it, and "out" as a filter to link on. */
+GString *bench_describe (const BenchPipeline *pipeline, gboolean on_device);
+
+/* launch.c: times @pipeline in gst-launch-1.0, whose output must have this bench_mean_byte(). */
+void bench_time_launch (const BenchPipeline *pipeline, double mean);
+
+/* source.c */
+GstVideoInfo bench_video_info (const ClsVideo *video);
+/* A copy in ordinary memory, laid out as its caps say. */
+GstBuffer *bench_buffer (const TestPicture *picture);
+ClsHostFrame bench_host_frame (const GstVideoFrame *frame);
+
+/* Repeats @picture without end, and at no cost. */
 G_DECLARE_FINAL_TYPE (BenchSource, bench_source, BENCH, SOURCE, GstPushSrc)
 void bench_source_set (
     GstElement *source, const TestPicture *picture, BenchMemory memory, gboolean live);
 /* When the live sources sent the frame with this timestamp, by the monotonic clock. */
 gint64 bench_source_sent (GstClockTime pts);
-ClsHostFrame bench_host_frame (const GstVideoFrame *frame);
+
+/* Has an appsrc do the same, from an application's own memory. */
+void bench_feed (GstElement *appsrc, const TestPicture *picture);

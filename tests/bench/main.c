@@ -1,25 +1,47 @@
-/* The benchmark's command line and its table. */
+/* The benchmark's command line and its list of cases. */
 #include "harness.h"
 
 #include <string.h>
 
-BenchOptions bench_options = {.seconds = 0.6};
+BenchOptions bench_options;
 
-static GPtrArray *cases;
-static gboolean any_wrong;
+static GArray *cases, *swept; /* BenchCase */
 
-static struct {
-  double device, pipeline, copy, peer;
-  GString *remarks;
-} row;
+static void
+append (GArray **array, const BenchCase *table, guint count)
+{
+  if (!*array)
+    *array = g_array_new (FALSE, FALSE, sizeof (BenchCase));
+  g_array_append_vals (*array, table, count);
+}
 
 void
 bench_add (const BenchCase *table, guint count)
 {
-  if (!cases)
-    cases = g_ptr_array_new ();
-  for (guint i = 0; i < count; i++)
-    g_ptr_array_add (cases, (gpointer) &table[i]);
+  append (&cases, table, count);
+}
+
+void
+bench_add_sweep (const char *subject, void (*run) (gconstpointer shape), const char *formats)
+{
+  static const struct {
+    const char *name;
+    guint width, height;
+  } sizes[] = {{"360p", 640, 360}, {"1080p", 1920, 1080}, {"odd", 1917, 1079}, {"4k", 3840, 2160},
+      {"8k", 7680, 4320}};
+  g_auto (GStrv) names = g_strsplit (formats, " ", -1);
+
+  for (char **format = names; *format; format++) {
+    for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
+      BenchShape *shape = g_new (BenchShape, 1);
+
+      *shape = (BenchShape){g_intern_string (*format), sizes[i].width, sizes[i].height};
+      append (&swept,
+          &(BenchCase){g_strdup_printf ("%s/%s-%s", subject, *format, sizes[i].name), run,
+              .data = shape, .extra = format != names && shape->width != 3840},
+          1);
+    }
+  }
 }
 
 ClsStorage
@@ -30,98 +52,6 @@ bench_storage (const ClsVideo *video)
   return cls_storage_resolve (test_device (), image ? CLS_STORAGE_IMAGE : CLS_STORAGE_AUTO, video);
 }
 
-gboolean
-bench_wants_peers (void)
-{
-  return test_device ()->is_cpu && !bench_options.no_peers;
-}
-
-void
-bench_report_device (double ms)
-{
-  row.device = ms;
-}
-
-void
-bench_report_pipeline (double ms)
-{
-  row.pipeline = ms;
-}
-
-void
-bench_report_copy (double ms)
-{
-  row.copy = ms;
-}
-
-void
-bench_note (const char *format, ...)
-{
-  va_list args;
-
-  g_string_append (row.remarks, row.remarks->len ? "; " : "");
-  va_start (args, format);
-  g_string_append_vprintf (row.remarks, format, args);
-  va_end (args);
-}
-
-void
-bench_report_peer (const char *name, double ms)
-{
-  if (row.peer > 0) {
-    bench_note ("%s %.3f", name, ms);
-  } else {
-    bench_note ("peer: %s", name);
-    row.peer = ms;
-  }
-}
-
-void
-bench_check (gboolean ok, const char *what)
-{
-  if (!ok)
-    bench_note ("WRONG: %s", what);
-  any_wrong |= !ok;
-}
-
-static void
-print_cell (double value, int decimals)
-{
-  if (value > 0)
-    g_print (" %8.*f", decimals, value);
-  else
-    g_print (" %8s", "-");
-}
-
-static void
-run_case (const BenchCase *c)
-{
-  g_autoptr (GString) remarks = g_string_new (NULL);
-  gboolean is_cpu = test_device ()->is_cpu;
-  char target[32] = "-";
-
-  memset (&row, 0, sizeof row);
-  row.remarks = remarks;
-  c->run (c->data);
-
-  double ours = row.pipeline > 0 ? row.pipeline : row.device;
-  double ratio = ours > 0 ? row.peer / ours : 0;
-
-  if (is_cpu && c->cpu_ratio > 0 && ratio > 0)
-    g_snprintf (
-        target, sizeof target, "%gx %s", c->cpu_ratio, ratio >= c->cpu_ratio ? "met" : "MISSED");
-  if (!is_cpu && c->gpu_ms > 0 && ours > 0)
-    g_snprintf (target, sizeof target, "%g %s", c->gpu_ms, ours <= c->gpu_ms ? "met" : "MISSED");
-
-  g_print ("%-34s", c->name);
-  print_cell (row.device, is_cpu ? 2 : 4);
-  print_cell (row.pipeline, is_cpu ? 2 : 4);
-  print_cell (row.copy, is_cpu ? 2 : 4);
-  print_cell (row.peer, 2);
-  print_cell (ratio, 1);
-  g_print ("  %-12s %s\n", target, remarks->str);
-}
-
 static gboolean
 is_chosen (const BenchCase *c, char **patterns)
 {
@@ -129,9 +59,9 @@ is_chosen (const BenchCase *c, char **patterns)
     if (strchr (patterns[i], '*')
             ? g_pattern_match_simple (patterns[i], c->name)
             : strstr (c->name, patterns[i]) &&
-                  (!c->sweep || bench_options.all || g_str_equal (c->name, patterns[i])))
+                  (!c->extra || bench_options.all || g_str_equal (c->name, patterns[i])))
       return TRUE;
-  return !patterns[0] && (!c->sweep || bench_options.all);
+  return !patterns[0] && (!c->extra || bench_options.all);
 }
 
 static gboolean
@@ -142,8 +72,12 @@ parse_options (int *argc, char ***argv, GError **error)
       {"device", 'd', 0, G_OPTION_ARG_STRING, &o->device, "Index, gpu, cpu or part of a name",
           "NAME"},
       {"storage", 0, 0, G_OPTION_ARG_STRING, &o->storage, "image or buffer", "STORAGE"},
-      {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &o->seconds, "Length of each timing (0.6)", "S"},
-      {"all", 'a', 0, G_OPTION_ARG_NONE, &o->all, "Also sweep sizes and formats", NULL},
+      {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &o->seconds,
+          "Length of each timing (0.6, or 0.15 in the sweep)", "S"},
+      {"all", 'a', 0, G_OPTION_ARG_NONE, &o->all,
+          "Also other settings; in the sweep, every format at every size", NULL},
+      {"sweep", 0, 0, G_OPTION_ARG_NONE, &o->sweep,
+          "Rank every element and the command, by size and by format", NULL},
       {"no-peers", 0, 0, G_OPTION_ARG_NONE, &o->no_peers, "Time only ourselves", NULL},
       {"list", 'l', 0, G_OPTION_ARG_NONE, &o->list, "Name the cases, and run none", NULL},
       {0},
@@ -155,6 +89,8 @@ parse_options (int *argc, char ***argv, GError **error)
     return FALSE;
   if (o->storage && !g_str_equal (o->storage, "image") && !g_str_equal (o->storage, "buffer"))
     return cls_fail (error, CLS_ERROR_SETTINGS, "--storage is image or buffer, not %s", o->storage);
+  if (o->seconds <= 0)
+    o->seconds = o->sweep ? 0.15 : 0.6;
   if (o->device)
     g_setenv ("CLS_TEST_DEVICE", o->device, TRUE);
   return o->list || cls_device_select (g_getenv ("CLS_TEST_DEVICE"), error);
@@ -175,22 +111,26 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
   test_pictures_make_plain ();
   if (!bench_options.list)
-    g_print ("Device: %s. Milliseconds a frame.\n%-34s %8s %8s %8s %8s %8s  %s\n",
-        test_device ()->name, "case", "device", "pipeline", "copy", "peer", "ratio", "target");
+    bench_report_heading ();
 
-  for (guint i = 0; i < cases->len; i++) {
-    const BenchCase *c = cases->pdata[i];
+  const GArray *table = bench_options.sweep ? swept : cases;
+
+  for (guint i = 0; i < table->len; i++) {
+    const BenchCase *c = &g_array_index (table, BenchCase, i);
 
     if (!is_chosen (c, argv + 1))
       continue;
     chosen++;
-    if (bench_options.list)
+    if (bench_options.list) {
       g_print ("%s\n", c->name);
-    else
-      run_case (c);
+    } else {
+      c->run (c->data);
+      bench_report_row (c);
+    }
   }
   test_close_device ();
+  bench_remove_files ();
   if (!chosen)
-    g_printerr ("No case has such a name; --list --all names them.\n");
-  return any_wrong || !chosen;
+    g_printerr ("No case has such a name; --list with --all or --sweep names them.\n");
+  return !bench_report_end () || !chosen;
 }

@@ -6,6 +6,7 @@ bench_cases = files(
   'convert.c',
   'pyramid.c',
   'transfer.c',
+  'command.c',
 )
 
 # What calls the peers' libraries; it may be C++.
@@ -14,11 +15,16 @@ bench_peers = files(
   'filter-peers.cpp',
 )
 
-bench_sources = bench_cases + files('clock.c', 'content.c', 'main.c', 'pipeline.c', 'source.c')
-bench_deps = [core_support_dep, gst_dep, gst_base_dep, gst_video_dep]
+bench_sources = bench_cases + files('clock.c', 'content.c', 'launch.c', 'main.c', 'pipeline.c',
+  'programs.c', 'report.c', 'source.c', 'timing.c')
+bench_gst_deps = [gst_dep, gst_base_dep, gst_video_dep]
+bench_deps = bench_gst_deps + [core_support_dep, dependency('gstreamer-app-1.0')]
+launch_sink = shared_module('gstbenchsink', 'launch-sink.c', 'clock.c', dependencies: bench_gst_deps)
 bench_args = [
   '-DBENCH_DATA="@0@"'.format(test_env['CLS_TEST_DATA']),
   '-DBENCH_PLUGIN_DIR="@0@"'.format(plugin_dir),
+  '-DBENCH_COMMAND="@0@"'.format(clstitch_command.full_path()),
+  '-DBENCH_LAUNCH_SINK="@0@"'.format(launch_sink.full_path()),
 ]
 
 # This one needs no peer's library, here or on the machine that it is copied to.
@@ -41,7 +47,7 @@ if has_peers and add_languages('cpp', native: false, required: false)
     build_by_default: false)
   executable('bench', bench_sources, bench_peers,
     c_args: bench_args + ['-DBENCH_PEERS=1', '-DBENCH_BLEND_PEER="@0@"'.format(blend_peer.full_path())],
-    link_depends: blend_peer,
+    link_depends: [blend_peer, launch_sink],
     cpp_args: ['-isystem/usr/include/opencv4', '-DCL_TARGET_OPENCL_VERSION=120'],
     dependencies: bench_deps + peer_deps,
     build_by_default: false)

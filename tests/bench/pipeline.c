@@ -1,23 +1,22 @@
 /* Timing a pipeline, by the frames that reach its sink. */
 #include "harness.h"
 
+#include <gst/app/gstappsink.h>
 #include <time.h>
 
 typedef struct {
   BenchClock clock;
-  gboolean maps; /* every output, as a real sink does */
+  BenchMemory memory;
   TestPicture *last;
-
-  guint frames;
+  double mean; /* of the last */
 
   /* Of a live stream, after its warm-up; microseconds. */
   gboolean live;
+  guint frames;
   gint64 latencies, first_time;
   clock_t first_load;
 } Sink;
 
-/* Frames until every buffer of the pools has been allocated. */
-#define POOL_WARM_UP 8
 #define LIVE_WARM_UP 15
 #define LIVE_FRAMES 45
 
@@ -25,6 +24,11 @@ typedef struct {
 static gboolean
 watch_live (Sink *sink, GstBuffer *buffer)
 {
+  GstMapInfo map;
+
+  if (gst_buffer_map (buffer, &map, GST_MAP_READ))
+    gst_buffer_unmap (buffer, &map);
+
   gint64 now = g_get_monotonic_time ();
 
   if (++sink->frames <= LIVE_WARM_UP) {
@@ -44,100 +48,121 @@ watch_live (Sink *sink, GstBuffer *buffer)
 }
 
 static TestPicture *
-copy_picture (const GstVideoFrame *frame)
+copy_picture (GstBuffer *buffer, GstCaps *caps)
 {
-  const GstVideoInfo *info = &frame->info;
-  ClsVideo video = test_video (GST_VIDEO_INFO_NAME (info), info->width, info->height);
-  TestPicture *picture = test_picture_new (&video);
-  ClsHostFrame host = bench_host_frame (frame);
-
-  cls_host_frame_copy (&video, &host, &picture->host);
-  return picture;
-}
-
-static GstPadProbeReturn
-on_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
-{
-  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (probe);
-  Sink *sink = data;
-  GstMapInfo map;
-
-  if (sink->last)
-    return GST_PAD_PROBE_OK;
-  if (sink->maps && gst_buffer_map (buffer, &map, GST_MAP_READ))
-    gst_buffer_unmap (buffer, &map);
-  if (!sink->live && sink->frames++ < POOL_WARM_UP)
-    return GST_PAD_PROBE_OK;
-  if (sink->live ? !watch_live (sink, buffer)
-                 : !bench_clock_tick (&sink->clock) || !bench_clock_lap (&sink->clock))
-    return GST_PAD_PROBE_OK;
-
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   GstVideoInfo info;
   GstVideoFrame frame;
 
   g_assert_true (gst_video_info_from_caps (&info, caps));
   g_assert_true (gst_video_frame_map (&frame, &info, buffer, GST_MAP_READ));
-  sink->last = copy_picture (&frame);
+
+  ClsVideo video = test_video (GST_VIDEO_INFO_NAME (&info), info.width, info.height);
+  TestPicture *picture = test_picture_new (&video);
+  ClsHostFrame host = bench_host_frame (&frame);
+
+  cls_host_frame_copy (&video, &host, &picture->host);
   gst_video_frame_unmap (&frame);
-  gst_element_post_message (
-      GST_PAD_PARENT (pad), gst_message_new_application (NULL, gst_structure_new_empty ("done")));
-  return GST_PAD_PROBE_OK;
+  return picture;
 }
 
 static void
-choose_device (const GValue *item, gpointer unused)
+take (Sink *sink, GstPad *pad, GstBuffer *buffer)
 {
-  GObject *element = g_value_get_object (item);
-
-  if (!g_object_class_find_property (G_OBJECT_GET_CLASS (element), "storage"))
+  if (sink->last ||
+      !(sink->live ? watch_live (sink, buffer)
+                   : bench_clock_output (&sink->clock, buffer, sink->memory != BENCH_ON_DEVICE)))
     return;
-  g_object_set (element, "device", g_getenv ("CLS_TEST_DEVICE"), NULL);
-  if (bench_options.storage)
-    gst_util_set_object_arg (element, "storage", bench_options.storage);
+
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+
+  sink->last = copy_picture (buffer, caps);
+  sink->mean = bench_mean_byte (buffer, caps);
+  gst_element_post_message (
+      GST_PAD_PARENT (pad), gst_message_new_application (NULL, gst_structure_new_empty ("done")));
+}
+
+static GstPadProbeReturn
+on_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer sink)
+{
+  take (sink, pad, GST_PAD_PROBE_INFO_BUFFER (probe));
+  return GST_PAD_PROBE_OK;
+}
+
+static GstFlowReturn
+on_sample (GstAppSink *element, gpointer sink)
+{
+  g_autoptr (GstSample) sample = gst_app_sink_pull_sample (element);
+
+  if (sample)
+    take (sink, GST_BASE_SINK_PAD (element), gst_sample_get_buffer (sample));
+  return GST_FLOW_OK;
+}
+
+GString *
+bench_describe (const BenchPipeline *pipeline, gboolean on_device)
+{
+  g_auto (GStrv) words = g_strsplit (pipeline->description, " ", -1);
+  const char *device = g_getenv ("CLS_TEST_DEVICE");
+  GString *text = g_string_new (NULL);
+
+  for (char **word = words; *word; word++) {
+    g_string_append_printf (text, "%s ", *word);
+    if (g_str_has_prefix (*word, "cl") && device)
+      g_string_append_printf (text, "device=\"%s\" ", device);
+    if (g_str_has_prefix (*word, "cl") && bench_options.storage)
+      g_string_append_printf (text, "storage=%s ", bench_options.storage);
+  }
+  g_string_append_printf (text, "capsfilter name=out caps=\"video/x-raw%s%s%s\"",
+      on_device ? "(memory:CLMemory)" : "", pipeline->output_caps ? "," : "",
+      pipeline->output_caps ? pipeline->output_caps : "");
+  return text;
 }
 
 static GstElement *
-build (const BenchPipeline *p, BenchMemory memory, gboolean live)
+build (const BenchPipeline *p, Sink *sink)
 {
-  g_autoptr (GString) text = g_string_new (p->description);
+  const gboolean app = bench_options.sweep;
+  g_autoptr (GString) text = bench_describe (p, sink->memory == BENCH_ON_DEVICE);
   GstElement *pipeline;
   guint n_inputs = 0;
 
   gst_element_register (NULL, "benchsource", GST_RANK_NONE, bench_source_get_type ());
+  g_string_append_printf (
+      text, " ! %s name=sink sync=false enable-last-sample=false", app ? "appsink" : "fakesink");
   for (; n_inputs < BENCH_MAX_INPUTS && p->inputs[n_inputs]; n_inputs++)
-    g_string_append_printf (text, " benchsource name=in%u", n_inputs);
-  g_string_append_printf (text,
-      " capsfilter name=out caps=\"video/x-raw%s%s%s\" ! fakesink name=sink "
-      "enable-last-sample=false",
-      memory == BENCH_ON_DEVICE ? "(memory:CLMemory)" : "", p->output_caps ? "," : "",
-      p->output_caps ? p->output_caps : "");
+    g_string_append_printf (text, " %s name=in%u", app ? "appsrc" : "benchsource", n_inputs);
   TEST_OK (pipeline = gst_parse_launch (text->str, &error));
 
   for (guint i = 0; i < n_inputs; i++) {
     g_autofree char *name = g_strdup_printf ("in%u", i);
     g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), name);
 
-    bench_source_set (source, p->inputs[i], memory, live);
+    if (app)
+      bench_feed (source, p->inputs[i]);
+    else
+      bench_source_set (source, p->inputs[i], sink->memory, sink->live);
   }
 
-  g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (pipeline));
+  g_autoptr (GstElement) end = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
 
-  gst_iterator_foreach (elements, choose_device, NULL);
+  if (app)
+    gst_app_sink_set_callbacks (
+        GST_APP_SINK (end), &(GstAppSinkCallbacks){.new_sample = on_sample}, sink, NULL);
+  else
+    gst_pad_add_probe (GST_BASE_SINK_PAD (end), GST_PAD_PROBE_TYPE_BUFFER, on_buffer, sink, NULL);
   return gst_object_ref_sink (pipeline);
 }
 
-static double
-run (const BenchPipeline *p, gboolean live, TestPicture **last)
+static Sink
+run (const BenchPipeline *p, gboolean live)
 {
-  BenchMemory usual = test_device ()->is_cpu ? BENCH_ORDINARY : BENCH_ON_DEVICE;
-  BenchMemory memory = p->memory == BENCH_USUAL ? usual : p->memory;
-  g_autoptr (GstElement) pipeline = build (p, memory, live);
-  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
-  Sink sink = {.maps = memory != BENCH_ON_DEVICE, .live = live};
+  const BenchMemory usual =
+      test_device ()->is_cpu || bench_options.sweep ? BENCH_ORDINARY : BENCH_ON_DEVICE;
+  Sink sink = {.clock.seconds = bench_options.seconds,
+      .memory = p->memory == BENCH_USUAL ? usual : p->memory,
+      .live = live};
+  g_autoptr (GstElement) pipeline = build (p, &sink);
 
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_buffer, &sink, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
@@ -146,33 +171,39 @@ run (const BenchPipeline *p, gboolean live, TestPicture **last)
   if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_APPLICATION)
     g_error ("%s: %s", p->description, gst_info_strdup_printf ("%" GST_PTR_FORMAT, message));
   gst_element_set_state (pipeline, GST_STATE_NULL);
-  *last = sink.last;
-  return live ? (double) sink.latencies / 1e3 / LIVE_FRAMES : bench_clock_median (&sink.clock);
+  return sink;
 }
 
 TestPicture *
 bench_time_pipeline (const BenchPipeline *pipeline)
 {
-  TestPicture *last;
+  Sink sink = run (pipeline, FALSE);
 
-  bench_report_pipeline (run (pipeline, FALSE, &last));
-  return last;
+  bench_report_pipeline (bench_clock_median (&sink.clock));
+  if (bench_options.sweep)
+    bench_time_launch (pipeline, sink.mean);
+  if (bench_options.sweep && !test_device ()->is_cpu)
+    bench_time_transfers (pipeline->inputs, sink.last);
+  return sink.last;
 }
 
 TestPicture *
 bench_time_live (const BenchPipeline *pipeline)
 {
-  TestPicture *last;
+  Sink sink = run (pipeline, TRUE);
 
-  bench_report_pipeline (run (pipeline, TRUE, &last));
-  return last;
+  bench_report_pipeline ((double) sink.latencies / 1e3 / LIVE_FRAMES);
+  return sink.last;
 }
 
 void
 bench_time_peer_pipeline (const char *name, const BenchPipeline *pipeline)
 {
-  g_autoptr (TestPicture) last = NULL;
+  if (!bench_wants_peers ())
+    return;
 
-  if (bench_wants_peers ())
-    bench_report_peer (name, run (pipeline, FALSE, &last));
+  Sink sink = run (pipeline, FALSE);
+
+  bench_report_peer (name, bench_clock_median (&sink.clock));
+  test_picture_free (sink.last);
 }

@@ -106,25 +106,28 @@ reduction (gconstpointer data)
     test_picture_free (job.levels[level]);
 }
 
-#define SWEPT(name, format, width, height, ...)                                     \
+#define EXTRA(name, format, width, height, ...)                                     \
   {                                                                                 \
     "pyramid/" name, reduction, &(Reduction){format, width, height, {__VA_ARGS__}}, \
-        .cpu_ratio = 1, .sweep = TRUE                                               \
+        .cpu_ratio = 1, .extra = TRUE                                               \
   }
 
 static const BenchCase cases[] = {
     {"pyramid/GRAY8-4k", reduction, &(Reduction){"GRAY8", 3840, 2160, {0}}, .cpu_ratio = 1,
         .gpu_ms = 0.030},
-    SWEPT ("GRAY8-360p", "GRAY8", 640, 360, 0),
-    SWEPT ("GRAY8-1080p", "GRAY8", 1920, 1080, 0),
-    SWEPT ("GRAY8-odd", "GRAY8", 1917, 1079, 0),
-    SWEPT ("GRAY8-8k", "GRAY8", 7680, 4320, 0),
-    SWEPT ("GRAY16-4k", "GRAY16_LE", 3840, 2160, 0),
-    SWEPT ("NV12-4k", "NV12", 3840, 2160, 0),
-    SWEPT ("RGBA-4k", "RGBA", 3840, 2160, 0),
-    SWEPT ("replicate-odd", "GRAY8", 1917, 1079, .border = CLS_BORDER_REPLICATE),
-    SWEPT ("constant-odd", "GRAY8", 1917, 1079, .border = CLS_BORDER_CONSTANT, .border_value = 90),
-    SWEPT ("orb-4k", "GRAY8", 3840, 2160, .scale = CLS_PYRAMID_ORB),
+    EXTRA ("replicate-odd", "GRAY8", 1917, 1079, .border = CLS_BORDER_REPLICATE),
+    EXTRA ("constant-odd", "GRAY8", 1917, 1079, .border = CLS_BORDER_CONSTANT, .border_value = 90),
+    EXTRA ("orb-4k", "GRAY8", 3840, 2160, .scale = CLS_PYRAMID_ORB),
 };
 
 BENCH_CASES (cases)
+
+static void
+sweep (gconstpointer data)
+{
+  const BenchShape *s = data;
+
+  reduction (&(Reduction){s->format, s->width, s->height, {0}});
+}
+
+BENCH_SWEEP ("clpyramid", sweep, "GRAY8 GRAY16_LE NV12 RGBA")

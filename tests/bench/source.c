@@ -1,5 +1,7 @@
-/* A source that costs nothing: it draws into each buffer of its pool only once. */
+/* Sources that cost nothing: they draw into each of their buffers only once. */
 #include "harness.h"
+
+#include <gst/app/gstappsrc.h>
 
 #define ORDINARY_BUFFERS 2
 
@@ -24,6 +26,54 @@ bench_host_frame (const GstVideoFrame *frame)
     host.stride[p] = GST_VIDEO_FRAME_PLANE_STRIDE (frame, p);
   }
   return host;
+}
+
+GstVideoInfo
+bench_video_info (const ClsVideo *video)
+{
+  static const GstVideoColorMatrix matrices[] = {
+      [CLS_MATRIX_BT709] = GST_VIDEO_COLOR_MATRIX_BT709,
+      [CLS_MATRIX_BT601] = GST_VIDEO_COLOR_MATRIX_BT601,
+      [CLS_MATRIX_BT2020] = GST_VIDEO_COLOR_MATRIX_BT2020,
+  };
+  GstVideoInfo info;
+
+  gst_video_info_set_format (
+      &info, gst_video_format_from_string (video->format->name), video->width, video->height);
+  info.fps_n = BENCH_FPS;
+  info.colorimetry.range =
+      video->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
+  if (video->format->model == CLS_MODEL_YUV) {
+    info.colorimetry.matrix = matrices[video->matrix];
+    info.chroma_site = (video->cosited_x ? GST_VIDEO_CHROMA_SITE_H_COSITED : 0) |
+                       (video->cosited_y ? GST_VIDEO_CHROMA_SITE_V_COSITED : 0);
+    if (!info.chroma_site)
+      info.chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
+  }
+  return info;
+}
+
+GstBuffer *
+bench_buffer (const TestPicture *picture)
+{
+  const GstVideoInfo info = bench_video_info (&picture->video);
+  guint8 *bytes = g_malloc0 (info.size);
+  ClsHostFrame host = {0};
+
+  for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (&info); p++) {
+    host.data[p] = bytes + info.offset[p];
+    host.stride[p] = info.stride[p];
+  }
+  cls_host_frame_copy (&picture->video, &picture->host, &host);
+  return gst_buffer_new_wrapped (bytes, info.size);
+}
+
+static void
+stamp (GstBuffer *buffer, guint64 frame)
+{
+  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (frame, GST_SECOND, BENCH_FPS);
+  GST_BUFFER_DURATION (buffer) =
+      gst_util_uint64_scale (frame + 1, GST_SECOND, BENCH_FPS) - GST_BUFFER_PTS (buffer);
 }
 
 static GstCaps *
@@ -100,9 +150,7 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     gst_video_frame_unmap (&frame);
     gst_mini_object_set_qdata (memory, drawn, self, NULL);
   }
-  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (self->frame++, GST_SECOND, BENCH_FPS);
-  GST_BUFFER_DURATION (buffer) =
-      gst_util_uint64_scale (self->frame, GST_SECOND, BENCH_FPS) - GST_BUFFER_PTS (buffer);
+  stamp (buffer, self->frame++);
   if (self->live)
     keep_pace (GST_BUFFER_PTS (buffer));
   return GST_FLOW_OK;
@@ -131,28 +179,32 @@ bench_source_init (BenchSource *self)
 void
 bench_source_set (GstElement *source, const TestPicture *picture, BenchMemory memory, gboolean live)
 {
-  static const GstVideoColorMatrix matrices[] = {
-      [CLS_MATRIX_BT709] = GST_VIDEO_COLOR_MATRIX_BT709,
-      [CLS_MATRIX_BT601] = GST_VIDEO_COLOR_MATRIX_BT601,
-      [CLS_MATRIX_BT2020] = GST_VIDEO_COLOR_MATRIX_BT2020,
-  };
   BenchSource *self = BENCH_SOURCE (source);
-  const ClsVideo *video = &picture->video;
-  GstVideoInfo *info = &self->info;
 
   self->picture = picture;
   self->memory = memory;
   self->live = live;
-  gst_video_info_set_format (
-      info, gst_video_format_from_string (video->format->name), video->width, video->height);
-  info->fps_n = BENCH_FPS;
-  info->colorimetry.range =
-      video->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
-  if (video->format->model == CLS_MODEL_YUV) {
-    info->colorimetry.matrix = matrices[video->matrix];
-    info->chroma_site = (video->cosited_x ? GST_VIDEO_CHROMA_SITE_H_COSITED : 0) |
-                        (video->cosited_y ? GST_VIDEO_CHROMA_SITE_V_COSITED : 0);
-    if (!info->chroma_site)
-      info->chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
-  }
+  self->info = bench_video_info (&picture->video);
+}
+
+static void
+push_next (GstAppSrc *source, guint length, gpointer data)
+{
+  GstBuffer *frame = data;
+
+  stamp (frame, GST_BUFFER_OFFSET (frame)++);
+  gst_app_src_push_buffer (source, gst_buffer_copy (frame));
+}
+
+void
+bench_feed (GstElement *appsrc, const TestPicture *picture)
+{
+  const GstVideoInfo info = bench_video_info (&picture->video);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  GstBuffer *frame = bench_buffer (picture);
+
+  GST_BUFFER_OFFSET (frame) = 0;
+  g_object_set (appsrc, "caps", caps, "format", GST_FORMAT_TIME, NULL);
+  gst_app_src_set_callbacks (GST_APP_SRC (appsrc), &(GstAppSrcCallbacks){.need_data = push_next},
+      frame, (GDestroyNotify) gst_mini_object_unref);
 }

@@ -1,8 +1,9 @@
 /* Warped rigs with default settings, beside FFmpeg's v360, which warps and does not blend. */
+#include "stitch.h"
+
 #include "bench.h"
 #include "blend-support.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 
 typedef struct {
@@ -10,7 +11,8 @@ typedef struct {
   const char *format;
   guint width, height; /* of a stream */
   guint canvas_width, canvas_height;
-  guint cameras; /* of a grid */
+  guint cameras;      /* of a grid */
+  gboolean unrelated; /* the cameras show no one scene, which takes seconds to film */
 } Case;
 
 static char *
@@ -36,6 +38,12 @@ describe (const Case *c)
   return g_string_free (rig, FALSE);
 }
 
+char *
+bench_fisheye_rig (guint width, guint height)
+{
+  return describe (&(Case){DUAL_FISHEYE, NULL, width, height, width, .canvas_height = height});
+}
+
 /* The scene is on a canvas @width wide, which must be about as fine as the cameras. */
 static void
 film (const char *text, TestPicture *const *cameras, guint width)
@@ -47,31 +55,19 @@ film (const char *text, TestPicture *const *cameras, guint width)
   test_pictures_film (layout, cameras, scene, 0.85);
 }
 
-/* The time of FFmpeg for so many frames, or 0 where it does not run. */
-static double
-run_ffmpeg (const Case *c, guint frames)
+static BenchRun
+run_v360 (const Case *c, guint frames)
 {
-  g_autofree char *source =
-      g_strdup_printf ("testsrc2=s=%ux%u:d=0.04,format=yuv420p,loop=-1:1", c->width, c->height);
-  g_autofree char *filter = g_strdup_printf (
-      "v360=dfisheye:e:ih_fov=195:iv_fov=195:w=%u:h=%u", c->canvas_width, c->canvas_height);
-  g_autofree char *count = g_strdup_printf ("%u", frames);
-  const char *argv[] = {"ffmpeg", "-nostdin", "-v", "error", "-f", "lavfi", "-i", source, "-vf",
-      filter, "-frames:v", count, "-f", "null", "-", NULL};
-  const gint64 start = g_get_monotonic_time ();
-  gint status = 0;
-
-  if (!g_spawn_sync (
-          NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL) ||
-      status)
-    return 0;
-  return (double) (g_get_monotonic_time () - start) / 1000;
+  return bench_run ("ffmpeg -nostdin -v error -f lavfi -i testsrc2=s=%ux%u:d=0.04,format=yuv420p,"
+                    "loop=-1:1 -vf " BENCH_V360 " -frames:v %u -f null -",
+      c->width, c->height, c->canvas_width, c->canvas_height, frames);
 }
 
 /* The first camera is the brighter, so where it alone sees, the canvas is a little darker than it.
  */
 static gboolean
-shows_first_camera (const ClsLayout *layout, const TestPicture *out, const TestPicture *camera)
+shows_first_camera (
+    const Case *c, const ClsLayout *layout, const TestPicture *out, const TestPicture *camera)
 {
   double products = 0, shown = 0, given = 0;
 
@@ -90,19 +86,17 @@ shows_first_camera (const ClsLayout *layout, const TestPicture *out, const TestP
       }
     }
   }
-  return products > 0.99 * sqrt (shown * given) && shown < given;
+  return products > 0.99 * sqrt (shown * given) && (shown < given || c->unrelated);
 }
 
 static void
 time_element (const char *text, TestPicture *const *cameras, const TestPicture *expected)
 {
-  g_autofree char *path = NULL;
   g_autoptr (GString) description = g_string_new (NULL);
   BenchPipeline pipeline = {0};
 
-  g_close (g_file_open_tmp ("bench-XXXXXX.pto", &path, NULL), NULL);
-  TEST_OK (g_file_set_contents (path, text, -1, &error));
-  g_string_printf (description, "clstitch name=e rig=\"%s\" ! out.", path);
+  g_string_printf (
+      description, "clstitch name=e rig=\"%s\" ! out.", bench_file ("rig.pto", text, -1));
   for (guint i = 0; cameras[i]; i++) {
     g_string_append_printf (description, " in%u. ! e.sink_%u", i, i);
     pipeline.inputs[i] = cameras[i];
@@ -112,7 +106,6 @@ time_element (const char *text, TestPicture *const *cameras, const TestPicture *
   g_autoptr (TestPicture) out = bench_time_pipeline (&pipeline);
 
   bench_check (test_picture_difference (out, expected) <= 1, "the element and the library differ");
-  g_unlink (path);
 }
 
 static void
@@ -129,14 +122,15 @@ stitch (gconstpointer data)
 
   g_autoptr (ClsLayout) layout = test_layout (text, cameras);
 
-  film (text, cameras, MAX (c->canvas_width, c->kind == DUAL_FISHEYE ? c->width : 0));
+  if (!c->unrelated)
+    film (text, cameras, MAX (c->canvas_width, c->kind == DUAL_FISHEYE ? c->width : 0));
 
   const gint64 start = g_get_monotonic_time ();
   g_autoptr (TestBlend) library = test_blend_new_rig (
       cls_layout_ref (layout), cameras, DEFAULTS, bench_storage (&cameras[0]->video));
 
   bench_note ("plan %.0f ms", (double) (g_get_monotonic_time () - start) / 1000);
-  bench_check (shows_first_camera (layout, test_blend_run (library, cameras, n), cameras[0]),
+  bench_check (shows_first_camera (c, layout, test_blend_run (library, cameras, n), cameras[0]),
       "the first camera is not in its place");
   bench_time_device (test_blend_enqueue, library);
   test_picture_fetch (library->output);
@@ -145,10 +139,11 @@ stitch (gconstpointer data)
   bench_time_copy (&library->output->video);
 
   if (c->kind == DUAL_FISHEYE && bench_wants_peers ()) {
-    const double few = run_ffmpeg (c, 5), many = run_ffmpeg (c, 65);
+    const guint frames = MIN (500000000 / c->canvas_width / c->canvas_height, 300);
+    const double few = run_v360 (c, 5).ms, many = run_v360 (c, 5 + frames).ms;
 
     if (few > 0)
-      bench_report_peer ("v360", (many - few) / 60);
+      bench_report_peer ("v360", (many - few) / frames);
   }
 }
 
@@ -159,17 +154,28 @@ stitch (gconstpointer data)
   }
 
 static const BenchCase cases[] = {
-    {STITCH ("4k-fisheye", DUAL_FISHEYE, "NV12", 3840, 1920, 4096, 2048, 0), .cpu_ratio = 2},
-    {STITCH ("8k-fisheye", DUAL_FISHEYE, "NV12", 7680, 3840, 7680, 3840, 0), .gpu_ms = 0.35},
-    {STITCH ("two-5k", TWO_WIDE, "NV12", 5312, 2988, 8500, 3300, 0), .gpu_ms = 0.30},
-    {STITCH ("360p-fisheye", DUAL_FISHEYE, "NV12", 720, 360, 720, 360, 0), .sweep = TRUE},
-    {STITCH ("1080p-pair", TWO_WIDE, "NV12", 1920, 1080, 3070, 1191, 0), .sweep = TRUE},
-    {STITCH ("shrunk-fisheye", DUAL_FISHEYE, "NV12", 5760, 2880, 1920, 960, 0), .sweep = TRUE},
-    {STITCH ("8-cameras", GRID, "NV12", 1280, 720, 4096, 1024, 8), .sweep = TRUE},
-    {STITCH ("32-cameras", GRID, "NV12", 640, 360, 4096, 1024, 32), .sweep = TRUE},
-    {STITCH ("4k-I420", DUAL_FISHEYE, "I420", 3840, 1920, 4096, 2048, 0), .sweep = TRUE},
-    {STITCH ("4k-P010", DUAL_FISHEYE, "P010_10LE", 3840, 1920, 4096, 2048, 0), .sweep = TRUE},
-    {STITCH ("4k-BGRx", DUAL_FISHEYE, "BGRx", 3840, 1920, 4096, 2048, 0), .sweep = TRUE},
+    {STITCH ("4k-fisheye", DUAL_FISHEYE, "NV12", 3840, 1920, 4096, 2048, .cameras = 0),
+        .cpu_ratio = 2},
+    {STITCH ("8k-fisheye", DUAL_FISHEYE, "NV12", 7680, 3840, 7680, 3840, .cameras = 0),
+        .gpu_ms = 0.35},
+    {STITCH ("two-5k", TWO_WIDE, "NV12", 5312, 2988, 8500, 3300, .cameras = 0), .gpu_ms = 0.30},
+    {STITCH ("1080p-pair", TWO_WIDE, "NV12", 1920, 1080, 3070, 1191, .cameras = 0), .extra = TRUE},
+    {STITCH ("shrunk-fisheye", DUAL_FISHEYE, "NV12", 5760, 2880, 1920, 960, .cameras = 0),
+        .extra = TRUE},
+    {STITCH ("8-cameras", GRID, "NV12", 1280, 720, 4096, 1024, .cameras = 8), .extra = TRUE},
+    {STITCH ("32-cameras", GRID, "NV12", 640, 360, 4096, 1024, .cameras = 32), .extra = TRUE},
 };
 
 BENCH_CASES (cases)
+
+/* Both circles in one frame, which is half as high as wide, to a canvas of that size. */
+static void
+sweep (gconstpointer data)
+{
+  const BenchShape *s = data;
+  const guint height = s->width / 2 | s->height % 2;
+
+  stitch (&(Case){DUAL_FISHEYE, s->format, s->width, height, s->width, height, .unrelated = TRUE});
+}
+
+BENCH_SWEEP ("clstitch", sweep, "NV12 I420 P010_10LE YUY2 GRAY8 BGRx RGBA")

@@ -1,4 +1,5 @@
-/* The 4K pair from host to host. On a GPU the floor is the time of the transfers alone. */
+/* From host to host: the 4K pair, and in the sweep clupload with cldownload. On a GPU the floor is
+ * the time of the transfers alone. */
 #include "bench.h"
 
 #define WIDTH 3840
@@ -7,50 +8,6 @@
 #define BLEND \
   "in0. ! e.sink_0 in1. ! e.sink_1 clblend name=e levels=5 overlap=" G_STRINGIFY (OVERLAP)
 #define STRAIGHT BLEND " seam=straight exposure=false"
-
-typedef struct {
-  ClsFrame *frame;
-  ClsHostBlock *block;
-  ClsHostFrame host;
-} Traveller;
-
-/* Two go up while the third comes down. */
-static gboolean
-enqueue_transfers (gpointer data, GError **error)
-{
-  Traveller *t = data;
-
-  for (guint i = 0; i < 3; i++) {
-    cl_event event =
-        (i < 2 ? cls_frame_upload : cls_frame_download) (t[i].frame, &t[i].host, NULL, error);
-
-    if (!event)
-      return FALSE;
-    cls_event_clear (&event);
-  }
-  return TRUE;
-}
-
-static void
-time_transfers_alone (const ClsVideo *input, const ClsVideo *output)
-{
-  Traveller t[3];
-
-  for (guint i = 0; i < 3; i++) {
-    const ClsVideo *video = i < 2 ? input : output;
-    gsize luma = (gsize) video->width * video->height;
-
-    TEST_OK (t[i].frame = cls_frame_new (test_device (), video, bench_storage (video), &error));
-    TEST_OK (t[i].block = cls_host_block_new (test_device (), luma * 3 / 2, &error));
-    t[i].host =
-        (ClsHostFrame){{t[i].block->data, t[i].block->data + luma}, {video->width, video->width}};
-  }
-  bench_time_floor (enqueue_transfers, t);
-  for (guint i = 0; i < 3; i++) {
-    cls_frame_free (t[i].frame);
-    cls_host_block_free (t[i].block);
-  }
-}
 
 typedef struct {
   const char *description;
@@ -72,17 +29,31 @@ host_to_host (gconstpointer data)
   if (test_device ()->is_cpu)
     bench_time_copy (&whole->video);
   else if (!route->live)
-    time_transfers_alone (&left->video, &whole->video);
+    bench_time_transfers (pipeline.inputs, whole);
 }
 
 #define ROUTE(text, ...) host_to_host, (&(const Route){text " ! out.", .memory = __VA_ARGS__})
 
 static const BenchCase cases[] = {
     {"transfer/pooled", ROUTE (STRAIGHT, BENCH_POOLED), .gpu_ms = 0.60},
-    {"transfer/pooled-queue", ROUTE (STRAIGHT " ! queue", BENCH_POOLED), .sweep = TRUE},
+    {"transfer/pooled-queue", ROUTE (STRAIGHT " ! queue", BENCH_POOLED), .extra = TRUE},
     {"transfer/ordinary", ROUTE (STRAIGHT, BENCH_ORDINARY), .gpu_ms = 2.2},
     {"transfer/live-pooled", ROUTE (BLEND, BENCH_POOLED, .live = TRUE), .gpu_ms = 33},
     {"transfer/live-ordinary", ROUTE (BLEND, BENCH_ORDINARY, .live = TRUE), .gpu_ms = 33},
 };
 
 BENCH_CASES (cases)
+
+static void
+there_and_back (gconstpointer data)
+{
+  const BenchShape *shape = data;
+  g_autoptr (TestPicture) in = bench_picture (shape->format, shape->width, shape->height);
+  g_autoptr (TestPicture) out =
+      bench_time_pipeline (&(BenchPipeline){"in0. ! clupload ! cldownload ! out.", .inputs = {in}});
+
+  bench_check (test_picture_difference (out, in) == 0, "the picture does not come back");
+  bench_time_copy (&in->video);
+}
+
+BENCH_SWEEP ("clupload", there_and_back, "NV12 I420 P010_10LE RGBA")

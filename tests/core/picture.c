@@ -161,6 +161,17 @@ test_picture_fill (TestPicture *picture, const guint codes[4])
     test_picture_set (picture, c, x, y, codes[c]);
 }
 
+static gboolean
+same_bytes (const TestPicture *a, const TestPicture *b)
+{
+  for (guint p = 0; p < a->video.format->n_planes; p++)
+    for (guint y = 0; y < cls_video_rows (&a->video, p); y++)
+      if (memcmp (a->host.data[p] + y * a->host.stride[p], b->host.data[p] + y * b->host.stride[p],
+              cls_video_row_bytes (&a->video, p)) != 0)
+        return FALSE;
+  return TRUE;
+}
+
 static guint
 compare (const TestPicture *a, const TestPicture *b, guint allowed)
 {
@@ -169,6 +180,8 @@ compare (const TestPicture *a, const TestPicture *b, guint allowed)
   g_assert_cmpstr (a->video.format->name, ==, b->video.format->name);
   g_assert_cmpuint (a->video.width, ==, b->video.width);
   g_assert_cmpuint (a->video.height, ==, b->video.height);
+  if (same_bytes (a, b))
+    return 0;
   EACH_SAMPLE (a, c, x, y) {
     guint first = test_picture_get (a, c, x, y), second = test_picture_get (b, c, x, y);
 
