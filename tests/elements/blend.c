@@ -1,7 +1,6 @@
 /* clblend's geometry, and the properties of the blend. */
+#include "blend-support.h"
 #include "scene.h"
-
-#define CUT "levels=1 seam=straight exposure=false"
 
 static void
 assert_split_returns (const char *format, const char *options, guint width, guint height)
@@ -85,7 +84,7 @@ GST_START_TEST (the_parts_go_where_the_properties_say)
   const TestPicture *inputs[] = {left, right};
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *elements = g_strconcat ("clblend " CUT " ", cases[i].options, NULL);
+    g_autofree char *elements = g_strconcat ("clblend " UNBLENDED " ", cases[i].options, NULL);
     g_autoptr (TestPicture) output = scene_join (elements, left, right);
 
     scene_assert_size (output, cases[i].width, cases[i].height);
@@ -99,8 +98,8 @@ GST_END_TEST
 GST_START_TEST (what_no_input_covers_is_black)
 {
   g_autoptr (TestPicture) input = scene_random ("NV12", 64, 32);
-  g_autoptr (TestPicture) output =
-      scene_join ("clblend overlap=16 merge-x=60 " CUT " ! video/x-raw,width=130", input, input);
+  g_autoptr (TestPicture) output = scene_join (
+      "clblend overlap=16 merge-x=60 " UNBLENDED " ! video/x-raw,width=130", input, input);
 
   assert_columns (output, 0, 12, NULL, 0, 0);
   assert_columns (output, 12, 48, input, 0, 0);
@@ -123,7 +122,7 @@ GST_START_TEST (global_scaling_stretches_the_whole_row)
   test_picture_paint (right, paint_ramp, GUINT_TO_POINTER (84));
 
   g_autoptr (TestPicture) output =
-      scene_join ("clblend overlap=16 merge-width=96 scale-mode=global " CUT, left, right);
+      scene_join ("clblend overlap=16 merge-width=96 scale-mode=global " UNBLENDED, left, right);
 
   /* 80 columns have become 160, so the ramp rises by one code a pixel throughout. */
   scene_assert_size (output, 160, 16);
@@ -132,34 +131,21 @@ GST_START_TEST (global_scaling_stretches_the_whole_row)
 }
 GST_END_TEST
 
-static guint
-largest_step (const TestPicture *picture)
-{
-  gint largest = 0;
-
-  for (guint x = 1; x < picture->video.width; x++) {
-    gint step =
-        (gint) (test_picture_get (picture, 0, x, 8) - test_picture_get (picture, 0, x - 1, 8));
-
-    largest = MAX (largest, ABS (step));
-  }
-  return largest;
-}
-
 GST_START_TEST (levels_feather_and_exposure_each_soften_a_step)
 {
   g_autoptr (TestPicture) left = scene_flat (192, 32, 100);
   g_autoptr (TestPicture) right = scene_flat (192, 32, 140);
-  g_autoptr (TestPicture) cut = scene_join ("clblend overlap=128 " CUT, left, right);
+  g_autoptr (TestPicture) cut = scene_join ("clblend overlap=128 " UNBLENDED, left, right);
 
-  assert_equals_int (largest_step (cut), 40);
+  assert_equals_int (test_picture_largest_step (cut, 0, FALSE), 40);
   for (const char *const *option =
            (const char *const[]){"levels=0", "feather=64", "exposure=true", NULL};
        *option != NULL; option++) {
-    g_autofree char *elements = g_strconcat ("clblend overlap=128 " CUT " ", *option, NULL);
+    g_autofree char *elements = g_strconcat ("clblend overlap=128 " UNBLENDED " ", *option, NULL);
     g_autoptr (TestPicture) output = scene_join (elements, left, right);
+    guint step = test_picture_largest_step (output, 0, FALSE);
 
-    fail_unless (largest_step (output) <= 2, "%s leaves %u", *option, largest_step (output));
+    fail_unless (step <= 2, "%s leaves %u", *option, step);
   }
 }
 GST_END_TEST

@@ -3,8 +3,6 @@
 
 #include <gst/controller/controller.h>
 
-#define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
-
 static void
 expect_step (TestPipeline *pipeline, guint frame, guint input_width, guint width, guint height)
 {

@@ -4,7 +4,6 @@
 #include <gst/base/gstaggregator.h>
 #include <gst/check/gstharness.h>
 
-#define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
 #define CAMERA_LATENCY (10 * GST_MSECOND)
 #define LATENCY (CAMERA_LATENCY + GST_SECOND / 60)
 

@@ -1,5 +1,5 @@
 /* CLMemory, pools, the shared device, and what an application can reach. */
-#include "support.h"
+#include "scene.h"
 
 #include <gst/app/app.h>
 #include <gst/check/gstharness.h>
@@ -12,14 +12,6 @@
 #define TO_NV21 \
   " ! capsfilter caps=\"video/x-raw(memory:CLMemory),format=NV21;video/x-raw,format=NV21\""
 #define TO_NV12 " ! video/x-raw,format=NV12"
-
-static TestPicture *
-random_picture (guint width, guint height)
-{
-  ClsVideo video = test_video ("NV12", width, height);
-
-  return test_picture_new_random (&video);
-}
 
 static void
 assert_transfers (TestPipeline *p, guint frames_up, guint frames_down)
@@ -76,7 +68,7 @@ GST_START_TEST (frames_survive_every_route)
 
   test_pipeline_play (p);
   for (guint i = 0; i < G_N_ELEMENTS (pictures); i++) {
-    pictures[i] = i < 12 ? random_picture (128, 32) : random_picture (77, 31);
+    pictures[i] = i < 12 ? scene_random ("NV12", 128, 32) : scene_random ("NV12", 77, 31);
     test_pipeline_push (p, 0, pictures[i], i);
   }
   for (guint i = 0; i < G_N_ELEMENTS (pictures); i++) {
@@ -174,7 +166,7 @@ GST_START_TEST (a_pool_of_one_buffer_is_enough)
 {
   GstVideoAlignment borders = {3, 2, 6, 9, {15, 15}};
   GstHarness *h = gst_harness_new ("clconvert");
-  g_autoptr (TestPicture) first = random_picture (77, 31);
+  g_autoptr (TestPicture) first = scene_random ("NV12", 77, 31);
   g_autoptr (GstCaps) caps = test_picture_caps (first);
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
   g_autoptr (GstBufferPool) pool = NULL;
@@ -189,7 +181,7 @@ GST_START_TEST (a_pool_of_one_buffer_is_enough)
   activate (pool, caps, 1, &borders);
 
   for (guint i = 0; i < 5; i++) {
-    g_autoptr (TestPicture) in = random_picture (77, 31);
+    g_autoptr (TestPicture) in = scene_random ("NV12", 77, 31);
     g_autoptr (GstBuffer) buffer = gst_harness_push_and_pull (h, draw (pool, caps, in));
     g_autoptr (GstCaps) out_caps = gst_pad_get_current_caps (h->sinkpad);
     g_autoptr (GstSample) sample = gst_sample_new (buffer, out_caps, NULL, NULL);
@@ -207,7 +199,7 @@ GST_END_TEST
 GST_START_TEST (a_buffer_that_belies_its_caps_is_refused)
 {
   g_autoptr (TestPipeline) p = test_pipeline_new (IN "! clconvert name=e" TO_NV21 OUT);
-  g_autoptr (TestPicture) picture = random_picture (64, 32);
+  g_autoptr (TestPicture) picture = scene_random ("NV12", 64, 32);
   GstBuffer *buffer =
       __i__ ? test_picture_buffer (picture, 0) : gst_buffer_new_allocate (NULL, 99, NULL);
   GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
@@ -243,7 +235,7 @@ GST_END_TEST
 GST_START_TEST (a_part_of_a_frame_can_be_shared)
 {
   g_autoptr (TestPipeline) p = test_pipeline_new (IN "! clconvert" ON_DEVICE ",format=NV21" OUT);
-  g_autoptr (TestPicture) picture = random_picture (64, 32);
+  g_autoptr (TestPicture) picture = scene_random ("NV12", 64, 32);
 
   test_pipeline_play (p);
   test_pipeline_push (p, 0, picture, 0);
@@ -282,7 +274,7 @@ GST_START_TEST (an_application_draws_in_its_own_context)
   g_autoptr (TestPipeline) p = test_pipeline_new (IN
       "! clupload name=e storage=%s ! clconvert" TO_NV21 " ! clconvert" TO_NV12 OUT,
       __i__ ? "image" : "buffer");
-  g_autoptr (TestPicture) in = random_picture (77, 31);
+  g_autoptr (TestPicture) in = scene_random ("NV12", 77, 31);
 
   gst_element_set_context (p->pipeline, context);
   gst_pad_add_probe (test_pipeline_get (p, "e.src"), GST_PAD_PROBE_TYPE_BUFFER, paint_first_row,
@@ -303,7 +295,7 @@ GST_START_TEST (a_frame_from_another_pipeline_is_copied)
   g_autoptr (TestPipeline) first =
       test_pipeline_new (IN "! clconvert" ON_DEVICE ",format=NV21" OUT);
   g_autoptr (TestPipeline) second = test_pipeline_new (IN "! clconvert" TO_NV12 OUT);
-  g_autoptr (TestPicture) in = random_picture (77, 31);
+  g_autoptr (TestPicture) in = scene_random ("NV12", 77, 31);
 
   test_pipeline_play (first);
   test_pipeline_play (second);

@@ -1,7 +1,6 @@
 /* The output's caps, and what is refused, through clblend. */
 #include "scene.h"
 
-#define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
 #define PQ "format=P010_10LE,colorimetry=bt2100-pq"
 
 /* Two grey cameras, in NV12 at 64x48 unless their caps say otherwise. */

@@ -1,10 +1,14 @@
-/* Small pictures and rigs for the tests of clblend and clstitch. */
+/* Small pictures and rigs for the elements' tests. */
 #pragma once
 
 #include "support.h"
 
 #define BLACK 16 /* luma where no camera looks */
 #define HELD 8   /* frames that start in the 250 ms for which a picture is held */
+
+/* Options that leave each pixel to one camera, as it came, and a clblend that has them. */
+#define UNBLENDED "levels=1 seam=straight exposure=false"
+#define CUT "clblend overlap=16 " UNBLENDED
 
 /* Grey, with this luma, in NV12. */
 TestPicture *scene_flat (guint width, guint height, guint luma);

@@ -1,7 +1,7 @@
 /* clstitch: rig files, lenses and homographies, aiming, and swapping a rig. */
 #include "scene.h"
 
-#define CUT "clstitch levels=1 seam=straight exposure=false"
+#define STITCH "clstitch " UNBLENDED
 
 /* Camera N is flat with luma 60 + 5 N. */
 static TestPicture *
@@ -62,7 +62,7 @@ GST_START_TEST (the_canvas_is_the_rigs_unless_properties_or_downstream_say_other
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (TestPipeline) pipeline =
-        test_pipeline_new_joining (2, CUT " rig=%s %s", rig, cases[i].options);
+        test_pipeline_new_joining (2, STITCH " rig=%s %s", rig, cases[i].options);
     g_autoptr (TestPicture) output = step (pipeline, 2, 0);
 
     scene_assert_size (output, cases[i].width, cases[i].height);
@@ -76,7 +76,7 @@ GST_START_TEST (a_flat_view_of_a_flat_camera_is_its_picture)
 {
   g_autoptr (TestPicture) input = scene_random ("NV12", 64, 48);
   g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (1,
-      CUT " rig=%s projection=rectilinear fov=60 canvas-width=64 canvas-height=48",
+      STITCH " rig=%s projection=rectilinear fov=60 canvas-width=64 canvas-height=48",
       scene_rig ("one.pto", 1));
 
   test_pipeline_push (pipeline, 0, input, 0);
@@ -103,8 +103,9 @@ GST_START_TEST (lenses_and_poses_place_cameras_without_a_rig)
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2,
-        CUT " projection=equirectangular fov=94 canvas-width=94 canvas-height=32 sink_0::lens=%s "
-            "sink_1::lens=%s sink_1::lens-model=pinhole %s",
+        STITCH
+        " projection=equirectangular fov=94 canvas-width=94 canvas-height=32 sink_0::lens=%s "
+        "sink_1::lens=%s sink_1::lens-model=pinhole %s",
         lens, four, cases[i].options);
 
     expect_step (pipeline, 2, 0, 94, cases[i].left, cases[i].right);
@@ -128,7 +129,7 @@ GST_END_TEST
 
 GST_START_TEST (thirty_two_cameras_each_fill_their_place)
 {
-  g_autoptr (GString) elements = g_string_new (CUT " canvas-width=400 canvas-height=168");
+  g_autoptr (GString) elements = g_string_new (STITCH " canvas-width=400 canvas-height=168");
 
   for (guint i = 0; i < 32; i++)
     g_string_append_printf (
@@ -182,7 +183,7 @@ GST_START_TEST (a_stream_of_another_shape_than_the_rigs_gets_one_warning)
 {
   g_autoptr (TestPicture) picture = scene_flat (64, 36, 100);
   g_autoptr (TestPipeline) pipeline =
-      test_pipeline_new_joining (2, CUT " rig=%s", scene_rig ("two.pto", 2));
+      test_pipeline_new_joining (2, STITCH " rig=%s", scene_rig ("two.pto", 2));
 
   test_picture_free (scene_step (pipeline, picture, picture, 0));
   test_pipeline_expect_warning (pipeline, "64x36");
@@ -195,7 +196,7 @@ GST_START_TEST (a_view_in_which_no_camera_lies_gets_a_warning)
 {
   g_autoptr (TestPicture) picture = scene_flat (64, 48, 100);
   g_autoptr (TestPipeline) pipeline =
-      test_pipeline_new_joining (2, CUT " pitch=60 rig=%s", scene_rig ("two.pto", 2));
+      test_pipeline_new_joining (2, STITCH " pitch=60 rig=%s", scene_rig ("two.pto", 2));
   g_autoptr (TestPicture) output = scene_step (pipeline, picture, picture, 0);
 
   fail_unless (scene_left (output) == BLACK && scene_right (output) == BLACK);
@@ -206,7 +207,7 @@ GST_END_TEST
 GST_START_TEST (a_rig_is_swapped_between_two_frames_and_a_bad_one_is_not)
 {
   const char *path = scene_rig ("edited.pto", 2);
-  g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, CUT " rig=%s", path);
+  g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, STITCH " rig=%s", path);
   GObject *element = test_pipeline_get (pipeline, "e");
 
   expect_step (pipeline, 2, 0, 90, 60, 65);

@@ -396,17 +396,9 @@ expect (TestPipeline *self, GAsyncQueue *queue, GstMessageType type, const char 
   g_autoptr (GstMessage) message = test_pipeline_pop (self, queue);
   g_autofree char *text = text_of (message);
 
-  fail_unless (GST_MESSAGE_TYPE (message) == type &&
-                   (wanted == NULL || (g_str_has_prefix (text, "e: ") && strstr (text, wanted))),
-      "expected %s \"%s\", but got %s", gst_message_type_get_name (type), wanted ? wanted : "",
-      text);
-}
-
-void
-test_pipeline_run (TestPipeline *self)
-{
-  test_pipeline_play (self);
-  expect (self, self->ends, GST_MESSAGE_EOS, NULL);
+  fail_unless (
+      GST_MESSAGE_TYPE (message) == type && g_str_has_prefix (text, "e: ") && strstr (text, wanted),
+      "expected %s \"%s\", but got %s", gst_message_type_get_name (type), wanted, text);
 }
 
 void

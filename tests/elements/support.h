@@ -64,9 +64,6 @@ const GstStructure *test_pipeline_caps (TestPipeline *self);
 
 void test_pipeline_assert_no_error (TestPipeline *self);
 
-/* Plays until EOS. */
-void test_pipeline_run (TestPipeline *self);
-
 /* Plays until an error, and asserts that it is the only one, comes from "e", and contains @text. */
 void test_pipeline_expect_error (TestPipeline *self, const char *text);
 void test_pipeline_expect_warning (TestPipeline *self, const char *text);

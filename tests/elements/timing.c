@@ -1,8 +1,6 @@
 /* Recordings: which frames go together, cameras that start late or end early, and seeks. */
 #include "scene.h"
 
-#define CUT "clblend overlap=16 levels=1 seam=straight exposure=false"
-
 /* Frames @first to @end, each with 20 + its number as luma. */
 static void
 push_frames (TestPipeline *pipeline, guint input, guint first, guint end)
