@@ -112,8 +112,6 @@ plan (const GstClsSetup *setup, gpointer previous, GError **error)
 
   pair.width = (gint) setup->output.width;
   pair.height = (gint) setup->output.height;
-  if (!cls_pair_resolve (&pair, error))
-    return NULL;
   return gst_cls_blend_base_plan (setup, &pair, NULL, previous, error);
 }
 
