@@ -41,7 +41,7 @@ cls_rig_parse (const char *text, gssize length, const char *name, GError **error
         "earlier, or a Hugin project");
     return NULL;
   }
-  if (*start && (strchr ("%<{-", *start) || start[strcspn (start, ": \t\n")] == ':'))
+  if (*start && (strchr ("%<{-`", *start) || start[strcspn (start, ": \t\n")] == ':'))
     return cls_camchain_parse (clean, name, error);
   return parse_project (clean, name, error);
 }

@@ -215,6 +215,7 @@ test_senseless_value_is_named_with_its_line (void)
     { "ptgui.pts", "#-viewpoint 0 0", "#-viewpoint 0 0.1", "line 13: viewpoint correction" },
     { "ptgui.pts", "#-viewpoint", "#-sourcemask iVBOR\n#", "line 13: a painted mask" },
     { "ptgui.pts", "# ptGui", "{\"project\": {}}", "line 1: JSON" },
+    { "camchain.yaml", "cam0", "```yaml\ncam0", "take the ``` lines out" },
     { "camchain.yaml", "omni", "taylor", "line 13: the camera model \"taylor\"" },
     { "camchain.yaml", "0.6, 0.0, -0.8", "0.6, 0.0, 0.8", "line 8: the top left 3 by 3" },
     { "camchain.yaml", "T_cn_cnm1", "T", "line 7: cam1 has no T_cn_cnm1" },
