@@ -139,6 +139,7 @@ GST_START_TEST (a_seek_reaches_the_source)
 
   test_pipeline_play (p);
   test_picture_free (test_pipeline_pull (p));
+  test_pipeline_settle (p);
   fail_unless (gst_element_seek_simple (
       test_pipeline_get (p, "out"), GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 10 * GST_SECOND));
   test_picture_free (test_pipeline_pull (p));

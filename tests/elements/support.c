@@ -228,6 +228,13 @@ test_pipeline_play (TestPipeline *self)
     gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
 }
 
+void
+test_pipeline_settle (TestPipeline *self)
+{
+  fail_unless_equals_int (
+      gst_element_get_state (self->pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
+}
+
 static GstVideoInfo
 info_of (const ClsVideo *video)
 {

@@ -43,6 +43,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (TestPipeline, test_pipeline_free)
 gpointer test_pipeline_get (TestPipeline *self, const char *name);
 
 void test_pipeline_play (TestPipeline *self);
+/* Waits until every element plays. The sink plays first, and if a flush reaches it before the
+ * others do, GStreamer leaves it paused for good. So this goes before each flush and seek. */
+void test_pipeline_settle (TestPipeline *self);
 
 /* At 30 frames a second. */
 GstCaps *test_picture_caps (const TestPicture *picture);

@@ -187,6 +187,7 @@ two_recordings (const char *element)
 static gboolean
 seek (TestPipeline *pipeline, double rate, guint first, guint end)
 {
+  test_pipeline_settle (pipeline);
   return gst_element_seek (pipeline->pipeline, rate, GST_FORMAT_TIME,
       GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, GST_SEEK_TYPE_SET,
       (gint64) TEST_FRAME_TIME (first), GST_SEEK_TYPE_SET, (gint64) TEST_FRAME_TIME (end));
@@ -249,6 +250,7 @@ GST_START_TEST (after_a_flush_the_gains_are_right_at_once)
   guint32 seqnum = gst_util_seqnum_next ();
 
   test_picture_free (scene_step (pipeline, dark, bright, 0));
+  test_pipeline_settle (pipeline);
   for (guint i = 0; i < 4; i++) {
     GstEvent *event = i < 2 ? gst_event_new_flush_start () : gst_event_new_flush_stop (TRUE);
 
