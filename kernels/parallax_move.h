@@ -163,7 +163,7 @@ move_column (SRC_FRAME (f), bool chroma, Taps taps, int left, vcode *restrict ou
 }
 
 /* The whole tile at pixel (x, y) of the output, and @origin of the picture. FALSE where its taps
- * are too many or leave the picture. */
+ * are too many or leave the picture, or where it mixes clear pixels in. */
 INLINE bool
 move_tile (SRC_FRAME (f), int2 size, Moves moves, int2 origin, DST_FRAME (out), int x, int y)
 {
@@ -183,6 +183,8 @@ move_tile (SRC_FRAME (f), int2 size, Moves moves, int2 origin, DST_FRAME (out), 
 
       FOR_RUNS (r)
         block.run[r] = r < 2 ? layers[0][2 * v + r] : layers[1][CHROMA_ROWS * v + r - 2];
+      if (is_translucent (block.run[0]) || is_translucent (block.run[1]))
+        return false;
       prefetch_block (PASS_FRAME (f), luma.first.x + 64, luma.first.y + 2 * v);
       store_block_if (PASS_FRAME (out), 0, x + column * BLOCK_WIDTH, y + 2 * v, block, true);
     }

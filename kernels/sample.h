@@ -1,4 +1,5 @@
-/* Bilinear samples of a frame, at any position for each lane. */
+/* Bilinear samples of a frame, at any position for each lane. The colour of a clear pixel has no
+ * part in them. */
 #ifndef SAMPLE_H
 #define SAMPLE_H
 
@@ -202,6 +203,53 @@ interpolate (Neighbours above, Neighbours below, vcode across, vcode down)
 #endif
 }
 
+/* Whether one of these codes' pixels is neither clear nor opaque, as one between such two is. */
+INLINE bool
+is_translucent (vcode v)
+{
+  const vcode between = (v + (vcode) 1) & (vcode) (MAX_CODE - 1);
+  code any = 0;
+
+  FOR_UNROLLED (i, 0, HAS_ALPHA ? BLOCK_WIDTH : 0)
+    any |= lane (between, 4 * i + ALPHA_LANE);
+  return any;
+}
+
+#if HAS_ALPHA
+/* What each lane counts for in a mean: a colour as much as its pixel's alpha. Where all pixels are
+ * clear, they count alike. */
+INLINE vfloat
+opacity (vcode v)
+{
+#define ITS_ALPHA(i) lane (v, (i) / 4 * 4 + ALPHA_LANE)
+  return TO_FLOAT (alpha_lanes () ? (vcode) 1 : (vcode) LANES (ITS_ALPHA)) + 1e-4f;
+}
+
+/* As interpolate(), but both weights have FRACTION fractional bits. */
+RARE vcode
+interpolate_translucent (Neighbours above, Neighbours below, vcode across, vcode down)
+{
+  vfloat sum = 0, total = 0;
+
+  FOR_UNROLLED (i, 0, 4) {
+    const Neighbours row = i / 2 ? below : above;
+    const vcode v = i % 2 ? row.right : row.left;
+    const vfloat weight = TO_FLOAT (i % 2 ? across : (vcode) WHOLE - across) *
+                          TO_FLOAT (i / 2 ? down : (vcode) WHOLE - down) * opacity (v);
+
+    sum += weight * TO_FLOAT (v);
+    total += weight;
+  }
+  return TO_CODE (nearest (sum / total * WHOLE));
+}
+#endif
+
+INLINE vcode
+round_sample (vcode v)
+{
+  return (v + (vcode) (WHOLE / 2)) >> FRACTION;
+}
+
 /* Positions count 1 / WHOLE of the layer's pixels, of which there are at least 2 by 2. */
 INLINE vcode
 sample_run (SRC_FRAME (f), bool chroma, int2 size, vfloat x, vfloat y)
@@ -211,7 +259,14 @@ sample_run (SRC_FRAME (f), bool chroma, int2 size, vfloat x, vfloat y)
   Neighbours rows[2];
 
   fetch_rows (PASS_FRAME (f), chroma, column, row, rows);
-  return interpolate (rows[0], rows[1], across, down << (14 - FRACTION));
+
+  const vcode plain = interpolate (rows[0], rows[1], across, down << (14 - FRACTION));
+
+#if HAS_ALPHA
+  if (is_translucent (round_sample (plain)))
+    return interpolate_translucent (rows[0], rows[1], across, down);
+#endif
+  return plain;
 }
 
 INLINE vcode
@@ -220,28 +275,39 @@ mean_sample (vint sum, int count)
   return TO_CODE (TO_INT (TO_FLOAT (sum) * (1.0f / (count * WHOLE)) + 0.5f));
 }
 
-INLINE vcode
-round_sample (vcode v)
-{
-  return (v + (vcode) (WHOLE / 2)) >> FRACTION;
-}
-
 /* The mean of @taps samples spread over the patch that @du and @dv span around each position. */
 RARE vcode
 sample_patch (
     SRC_FRAME (f), bool chroma, int2 size, vfloat x, vfloat y, float2 du, float2 dv, int2 taps)
 {
   const float2 step_u = du / taps.x, step_v = dv / taps.y;
+#if HAS_ALPHA
+  vfloat sum = 0, total = 0;
+#else
   vint sum = 0;
+#endif
 
   FOR_ROLLED (v, 0, taps.y)
     FOR_ROLLED (u, 0, taps.x) {
       const float2 offset = step_u * (u - (taps.x - 1) * 0.5f) + step_v * (v - (taps.y - 1) * 0.5f);
+      const vcode tap = chroma
+                            ? sample_run (PASS_FRAME (f), true, size, x + offset.x, y + offset.y)
+                            : sample_run (PASS_FRAME (f), false, size, x + offset.x, y + offset.y);
 
-      sum += TO_INT (chroma ? sample_run (PASS_FRAME (f), true, size, x + offset.x, y + offset.y)
-                            : sample_run (PASS_FRAME (f), false, size, x + offset.x, y + offset.y));
+#if HAS_ALPHA
+      const vfloat weight = opacity (round_sample (tap));
+
+      sum += weight * TO_FLOAT (tap);
+      total += weight;
+#else
+      sum += TO_INT (tap);
+#endif
     }
+#if HAS_ALPHA
+  return TO_CODE (nearest (sum / (total * WHOLE)));
+#else
   return mean_sample (sum, taps.x * taps.y);
+#endif
 }
 
 /* A layer's pixels in one of the picture's. */

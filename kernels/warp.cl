@@ -123,6 +123,10 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
         FOR_RUNS (r)
           block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
 #endif
+      /* The quick ways take no notice of alpha. */
+      FOR_RUNS (r)
+        if (HAS_ALPHA && is_translucent (block.run[r]))
+          block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
       if (gained)
         block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);
     }

@@ -401,6 +401,43 @@ test_a_small_canvas_does_not_alias (void)
   }
 }
 
+/* Opaque grey, with clear white patches. */
+static guint
+patches (guint component, guint x, guint y, gconstpointer data)
+{
+  const gboolean clear = (x / 5 + y / 3) % 3 == 0;
+
+  return component == 3 ? (clear ? 0 : 255) : clear ? 255 : 60;
+}
+
+static void
+test_a_clear_pixel_lends_no_colour (void)
+{
+  static const char *const homographies[][2] = {{"1 0 0.5 0 1 0.5 0 0 1", "1 0 9.3 0 1 2.6 0 0 1"},
+      {"1.6 -0.5 9 0.5 1.6 -9 0 0 1", "0.3 0.1 3 -0.1 0.3 8 0 0 1"}};
+  const guint side = test_small () ? 20 : 120;
+  g_auto (Inputs) inputs = flat_inputs (2, "BGRA", side, side);
+
+  for (guint i = 0; i < 2; i++)
+    test_picture_paint (inputs.at[i], patches, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (homographies); i++) {
+    g_autoptr (TestBlend) blend =
+        test_blend_new_rig (layout_of_homographies (&inputs, homographies[i], side, side),
+            inputs.at, DEFAULTS, CLS_STORAGE_BUFFER);
+    const TestPicture *out = test_blend_run (blend, inputs.at, 2);
+    guint rim = 0;
+
+    FOR_SAMPLES (out, 0, x, y) {
+      const guint alpha = test_picture_get (out, 3, x, y);
+
+      rim += alpha % 255 != 0;
+      for (guint c = 0; alpha && c < 3; c++)
+        g_assert_cmpfloat_with_epsilon (test_picture_get (out, c, x, y), 60, 1.5);
+    }
+    g_assert_cmpuint (rim, >, side);
+  }
+}
+
 static void
 test_neighbours_fill_in_for_a_missing_camera (void)
 {
@@ -516,6 +553,7 @@ main (int argc, char **argv)
   test_add_storages ("/rig/a-split-picture-comes-back", test_a_split_picture_comes_back);
   test_add_formats ("/rig/a-split-picture-comes-back-in-other-formats",
       test_a_split_picture_comes_back_in_other_formats);
+  test_add_formats ("/rig/a-clear-pixel-lends-no-colour", test_a_clear_pixel_lends_no_colour);
   g_test_add_func ("/rig/a-small-canvas-does-not-alias", test_a_small_canvas_does_not_alias);
   g_test_add_func (
       "/rig/neighbours-fill-in-for-a-missing-camera", test_neighbours_fill_in_for_a_missing_camera);
