@@ -377,3 +377,28 @@ cls_coverage_free (ClsCoverage *self)
   g_array_unref (self->tables);
   g_free (self);
 }
+
+static int
+compare_places (const void *first, const void *second)
+{
+  const ClsCoveredTile *a = first, *b = second;
+
+  return a->row != b->row ? a->row - b->row : a->column - b->column;
+}
+
+const ClsCoveredTile *
+cls_coverage_find (const ClsCoverage *self, gint column, gint row)
+{
+  return bsearch (&(ClsCoveredTile){.column = column, .row = row}, self->tiles->data,
+      self->tiles->len, sizeof (ClsCoveredTile), compare_places);
+}
+
+gboolean
+cls_covered_is_whole (const ClsCoveredTile *tile)
+{
+  guint16 all = G_MAXUINT16;
+
+  for (gint v = 0; v < CLS_TILE; v++)
+    all &= tile->seen[v];
+  return all == G_MAXUINT16;
+}

@@ -21,10 +21,20 @@ typedef struct {
 
 #define CLS_COVERED(coverage, i) (&g_array_index ((coverage)->tiles, ClsCoveredTile, i))
 
+/* Visits the cameras that have a bit in @set. */
+#define CLS_FOR_CAMERAS(set, camera)                                      \
+  for (guint32 left_##camera = (set), camera;                             \
+       left_##camera && ((camera) = __builtin_ctz (left_##camera), TRUE); \
+       left_##camera &= left_##camera - 1)
+
 /* Any thread may call this. @input is the camera's stream. */
 ClsCoverage *cls_coverage_new (
     const ClsContext *context, const ClsLayout *layout, guint camera, const ClsVideo *input);
 void cls_coverage_free (ClsCoverage *self);
+
+/* NULL for a tile that the camera does not see. */
+const ClsCoveredTile *cls_coverage_find (const ClsCoverage *self, gint column, gint row);
+gboolean cls_covered_is_whole (const ClsCoveredTile *tile);
 
 /* The factor that undoes the vignetting at a pixel of the camera. */
 float cls_coverage_vignette (const ClsCoverage *self, const ClsLayout *layout, double x, double y);

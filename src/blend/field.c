@@ -10,9 +10,6 @@
   ((self)->bits[(side) * (self)->bits_plane +                                             \
                 ((gsize) (y) / CLS_TILE * (self)->tiles->columns + (column)) * CLS_TILE + \
                 (y) % CLS_TILE])
-#define FOR_CAMERAS(set, camera)                                 \
-  for (guint camera = 0; (camera) < CLS_MAX_CAMERAS; (camera)++) \
-    if ((set) >> (camera) &1)
 
 static void
 paint (ClsField *self, guint side, const ClsCoverage *coverage)
@@ -93,13 +90,13 @@ find_distances (ClsField *self, ClsCoverage *const *coverages, const guint32 sid
 
   offer_exclusive (self, 0, a);
   offer_exclusive (self, 1, b);
-  FOR_CAMERAS (sides[1], camera) {
+  CLS_FOR_CAMERAS (sides[1], camera) {
     if (has_exclusive (self, 1, coverages[camera]))
       b_has_exclusive = TRUE;
     else
       offer_middle (coverages[camera], b);
   }
-  FOR_CAMERAS (sides[0], camera)
+  CLS_FOR_CAMERAS (sides[0], camera)
     if (b_has_exclusive && !has_exclusive (self, 0, coverages[camera]))
       offer_middle (coverages[camera], a);
   cls_nearest_spread (a);
@@ -124,7 +121,7 @@ cls_field_new (const ClsCanvas *canvas, ClsCoverage *const *coverages, const gui
   self->bits = g_new0 (guint16, 2 * self->bits_plane);
   self->corners = g_new0 (cl_float2, (gsize) (tiles->columns + 1) * (tiles->rows + 1));
   for (guint side = 0; side < 2; side++)
-    FOR_CAMERAS (sides[side], camera)
+    CLS_FOR_CAMERAS (sides[side], camera)
       paint (self, side, coverages[camera]);
   mark_tiles (self);
   if (sides[0])
@@ -139,6 +136,52 @@ cls_field_free (ClsField *self)
   g_free (self->bits);
   g_free (self->corners);
   g_free (self);
+}
+
+/* Whether anything is seen in the two pixels, or one chroma sample, with which a tile faces the one
+ * @dx, @dy further on. */
+static gboolean
+is_seen_towards (const ClsField *self, gint column, gint row, gint dx, gint dy)
+{
+  const guint columns = dx < 0 ? 3 : dx > 0 ? 3 << (CLS_TILE - 2) : G_MAXUINT16;
+  const gint top = row * CLS_TILE;
+
+  for (gint v = dy > 0 ? CLS_TILE - 2 : 0; v < (dy < 0 ? 2 : CLS_TILE); v++)
+    if ((BITS (self, 0, column, top + v) | BITS (self, 1, column, top + v)) & columns)
+      return TRUE;
+  return FALSE;
+}
+
+ClsTiles *
+cls_field_connect (const ClsField *self, const ClsTiles *within)
+{
+  ClsTiles *reached = cls_tiles_new (within->width, within->height);
+  g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (cl_int2));
+
+  CLS_FOR_TILES (within, column, row) {
+    if (CLS_MARK (within, column, row) && CLS_MARK (self->tiles, column, row) & CLS_SEEN_BY_BOTH) {
+      CLS_MARK (reached, column, row) = 1;
+      g_array_append_vals (queue, &(cl_int2){{column, row}}, 1);
+    }
+  }
+  for (guint i = 0; i < queue->len; i++) {
+    const cl_int2 from = g_array_index (queue, cl_int2, i);
+
+    for (gint way = 0; way < 4; way++) {
+      const gint dx = (way == 0) - (way == 1), dy = (way == 2) - (way == 3), row = from.s[1] + dy,
+                 column = self->wraps ? (from.s[0] + dx + within->columns) % within->columns
+                                      : from.s[0] + dx;
+
+      if (column >= 0 && column < within->columns && row >= 0 && row < within->rows &&
+          CLS_MARK (within, column, row) && !CLS_MARK (reached, column, row) &&
+          is_seen_towards (self, from.s[0], from.s[1], dx, dy) &&
+          is_seen_towards (self, column, row, -dx, -dy)) {
+        CLS_MARK (reached, column, row) = 1;
+        g_array_append_vals (queue, &(cl_int2){{column, row}}, 1);
+      }
+    }
+  }
+  return reached;
 }
 
 gboolean

@@ -29,6 +29,9 @@ ClsField *cls_field_new (
 void cls_field_free (ClsField *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsField, cls_field_free)
 
+/* The tiles of @within to which an overlap leads without crossing a gap. */
+ClsTiles *cls_field_connect (const ClsField *self, const ClsTiles *within);
+
 /* Brings @x onto a canvas that wraps; FALSE for a point that is not on the canvas. */
 gboolean cls_field_holds (const ClsField *self, float *x, float y);
 gboolean cls_field_both_see (const ClsField *self, float x, float y);

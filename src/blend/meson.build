@@ -6,6 +6,7 @@ core_sources += files(
   'coverage.c',
   'exposure.c',
   'field.c',
+  'groups.c',
   'join.c',
   'nearest.c',
   'nearness.c',

@@ -7,7 +7,7 @@
 
 /* The correction spreads past a narrow overlap, so it need not fit there. With this many bands a
  * step of 40 codes leaves about one code between neighbours, in chroma too. Where three cameras
- * meet, two such slopes can add up, so there is one band more. */
+ * meet in a notch, the tip of an overlap has to follow such a slope, so there is one band more. */
 #define LEAST_LEVELS 6
 #define MOST_LEVELS 8
 
@@ -118,7 +118,7 @@ find_meetings (
 
 ClsTiles *
 cls_rig_join_shape (
-    const ClsContext *context, ClsField *field, gboolean chained, ClsJoinShape *shape)
+    const ClsContext *context, ClsField *field, gboolean notched, ClsJoinShape *shape)
 {
   const ClsTiles *seen = field->tiles;
 
@@ -129,12 +129,13 @@ cls_rig_join_shape (
 
   shape->levels = context->params.levels ? context->params.levels
                                          : CLAMP (cls_bands_fitting (half_width / 3),
-                                               LEAST_LEVELS + (guint) chained, MOST_LEVELS);
+                                               LEAST_LEVELS + (guint) notched, MOST_LEVELS);
 
   g_autoptr (ClsTiles) shown = cls_tiles_new (seen->width, seen->height);
   g_autoptr (ClsTiles) meetings = find_meetings (context, field, shape, shown);
   g_autoptr (ClsTiles) corrected =
       dilate (meetings, MAX (cls_bands_reach (shape->levels), CLS_TILE), field->wraps);
+  g_autoptr (ClsTiles) connected = cls_field_connect (field, corrected);
   g_autoptr (ClsTiles) compared = cls_tiles_new (seen->width, seen->height);
   ClsTiles *fates = cls_tiles_new (seen->width, seen->height);
 
@@ -142,8 +143,10 @@ cls_rig_join_shape (
   CLS_FOR_TILES (seen, column, row) {
     const guint8 sight = CLS_MARK (seen, column, row), pictures = CLS_MARK (shown, column, row);
     const gboolean reached = CLS_MARK (corrected, column, row),
-                   takes = reached && shape->levels > 1;
-    const gboolean both = reached && sight & CLS_SEEN_BY_BOTH;
+                   takes = CLS_MARK (connected, column, row) && shape->levels > 1;
+    /* In a thin notch, both can see a chroma sample and no pixel. */
+    const gboolean both =
+        reached && (sight & CLS_SEEN_BY_BOTH || (sight & CLS_SEEN_BY_A && sight & CLS_SEEN_BY_B));
     /* The warp makes black what its own camera does not see, so it needs no merge for that. */
     const gboolean merges = pictures == (CLS_MERGE_A | CLS_MERGE_B) || (pictures && takes) ||
                             (pictures == CLS_MERGE_B && both);

@@ -11,7 +11,7 @@ typedef enum {
   CLS_FATE_REPLACED, /* B is warped straight into the output, and A is never read */
 } ClsFate;
 
-/* Fills @shape, but for its device memory, and returns each tile's fate. A @chained join is one
- * of several. */
+/* Fills @shape, but for its device memory, and returns each tile's fate. @notched is as in
+ * ClsGroups. */
 ClsTiles *cls_rig_join_shape (
-    const ClsContext *context, ClsField *field, gboolean chained, ClsJoinShape *shape);
+    const ClsContext *context, ClsField *field, gboolean notched, ClsJoinShape *shape);

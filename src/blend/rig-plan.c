@@ -2,6 +2,7 @@
  * into the output, and each later one is joined to what is there. */
 #include "base/parallel.h"
 #include "blend/exposure.h"
+#include "blend/groups.h"
 #include "blend/plan.h"
 #include "blend/rig-join.h"
 #include "blend/warp.h"
@@ -25,13 +26,14 @@ typedef struct {
   ClsVideo inputs[CLS_MAX_CAMERAS];        /* by camera, as all below */
   ClsCoverage *coverages[CLS_MAX_CAMERAS]; /* NULL for one without caps */
   ClsWarp *warps[CLS_MAX_CAMERAS];
-  guint32 neighbours[CLS_MAX_CAMERAS];
+
   ClsExposure *exposure;
   ClsFrame *aside; /* picture B */
   ClsFrame *spare; /* picture A, in image storage */
   cl_mem rests;    /* of the rounding, where there are several joins */
   Group groups[CLS_MAX_CAMERAS];
   guint n_groups;
+  gboolean is_notched;
 } RigPlan;
 
 static void
@@ -46,20 +48,21 @@ clear_groups (RigPlan *self)
   g_clear_pointer (&self->rests, cls_mem_release);
 }
 
-/* Each camera goes into the first group that holds none of its neighbours. */
 static void
 form_groups (RigPlan *self, guint32 present)
 {
-  for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
-    guint g = 0;
+  guint32 cameras = 0;
 
-    if (!(present >> self->canvas->inputs[camera] & 1) || self->coverages[camera]->tiles->len == 0)
-      continue;
-    while (self->groups[g].cameras & self->neighbours[camera])
-      g++;
-    self->groups[g].cameras |= 1U << camera;
-    self->n_groups = MAX (self->n_groups, g + 1);
-  }
+  for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
+    if (present >> self->canvas->inputs[camera] & 1 && self->coverages[camera]->tiles->len > 0)
+      cameras |= 1U << camera;
+
+  const ClsGroups groups = cls_groups_form (self->canvas, self->coverages, cameras);
+
+  self->n_groups = groups.count;
+  self->is_notched = groups.is_notched;
+  for (guint g = 0; g < self->n_groups; g++)
+    self->groups[g].cameras = groups.cameras[g];
 }
 
 /* @again has the tiles that a later join corrects before anything replaces them. */
@@ -85,7 +88,7 @@ plan_join (
   const gsize corners = (gsize) (field->tiles->columns + 1) * (field->tiles->rows + 1);
   g_auto (ClsJoinShape) shape = {0};
 
-  *fates = cls_rig_join_shape (context, field, self->rests != NULL, &shape);
+  *fates = cls_rig_join_shape (context, field, self->is_notched, &shape);
   shape.rests = self->rests;
   if (self->rests)
     chain (&shape, *fates, again);
@@ -136,9 +139,8 @@ plan_group (RigPlan *self, guint g, ClsTiles *needed, ClsTiles *again, GError **
     }
   }
 
-  for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
-    if (group->cameras >> camera & 1 &&
-        !cls_warp_choose (self->warps[camera], kinds, g_steal_pointer (&blank), error))
+  CLS_FOR_CAMERAS (group->cameras, camera)
+    if (!cls_warp_choose (self->warps[camera], kinds, g_steal_pointer (&blank), error))
       return FALSE;
   return TRUE;
 }
@@ -218,9 +220,8 @@ run (ClsPlan *plan, const ClsFrame *const *inputs, ClsFrame *output, GError **er
     return FALSE;
 
   for (const Group *group = self->groups; group < self->groups + self->n_groups; group++) {
-    for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
-      if (group->cameras >> camera & 1 &&
-          !cls_warp_run (self->warps[camera], frames[camera], group->bits, group->bits_start,
+    CLS_FOR_CAMERAS (group->cameras, camera)
+      if (!cls_warp_run (self->warps[camera], frames[camera], group->bits, group->bits_start,
               output, self->aside, error))
         return FALSE;
     if (group->join && !((pictures.frames[0] = cls_frame_readable (output, self->spare, error)) &&
@@ -265,26 +266,6 @@ cover (guint camera, gpointer plan)
         cls_coverage_new (self->context, self->layout, camera, &self->inputs[camera]);
 }
 
-/* Cameras are neighbours when they share a tile. */
-static void
-find_neighbours (RigPlan *self)
-{
-  const gsize columns = CLS_DIV_UP (self->canvas->width, CLS_TILE);
-  g_autofree guint32 *cameras =
-      g_new0 (guint32, columns * CLS_DIV_UP (self->canvas->height, CLS_TILE));
-
-  for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
-    for (guint i = 0; self->coverages[camera] && i < self->coverages[camera]->tiles->len; i++) {
-      const ClsCoveredTile *tile = CLS_COVERED (self->coverages[camera], i);
-      guint32 *here = &cameras[tile->row * columns + tile->column];
-
-      /* Groups are formed in the cameras' order, so the earlier ones are all that matter. */
-      self->neighbours[camera] |= *here;
-      *here |= 1U << camera;
-    }
-  }
-}
-
 static gboolean
 all_miss_the_canvas (const RigPlan *self)
 {
@@ -317,7 +298,7 @@ plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
   cls_parallel_for (self->canvas->n_cameras, cover, self);
 
   self->base.is_blank = all_miss_the_canvas (self);
-  find_neighbours (self);
+
   for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
     if (self->coverages[camera] &&
         !(self->warps[camera] = cls_warp_new (context, self->coverages[camera], error)))

@@ -1,0 +1,13 @@
+/* Which of a rig's cameras are joined at once, and in what order. */
+#pragma once
+
+#include "blend/coverage.h"
+
+typedef struct {
+  guint count;
+  guint32 cameras[CLS_MAX_CAMERAS]; /* a bit for each; those of a group share no tile */
+  gboolean is_notched;              /* three cameras come together at the edge of what all see */
+} ClsGroups;
+
+/* @cameras has a bit for each that has a picture and a tile. */
+ClsGroups cls_groups_form (const ClsCanvas *canvas, ClsCoverage *const *coverages, guint32 cameras);
