@@ -9,7 +9,7 @@
 #define RECIPROCAL(v) (CPU ? 1 / (v) : native_recip (v))
 /* Below this weight a level fades out, and the coarser ones continue the difference. It is small,
  * so that the tip of an overlap goes by its own difference and not by that of the wide part. */
-#define SURE_WEIGHT (1.0f / 32)
+#define SURE_WEIGHT (1.0f / 256)
 #define TEAM LEAST (CLS_TEAM, (int) get_local_size (0))
 
 /* A team's job is at most 8 runs by 4 pairs of rows. */
