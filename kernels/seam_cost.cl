@@ -7,13 +7,15 @@
 #define MOST_WIDTH 16      /* pixels that are read of a cell's row */
 #define OUTLOOK (RIG ? 0 : CLS_SEAM_OUTLOOK)
 
-/* A cell also pays a share of what is worse within so many cells of it. */
+/* A cell also pays a share of what is worse within so many cells of it. The bound keeps the seam
+ * from taking a bad way only because a good one leads past a bright edge. */
 #define MARGIN 4
-#define MARGIN_SHARE 0.4f
+#define MARGIN_SHARE 0.75f
+#define MOST_MARGIN 6.0f
 
 /* Codes a frame by which a cell's background follows its colour. */
 #define BACKGROUND_DRIFT (1.0f / 32)
-#define MOST_COVER 16.0f
+#define MOST_COVER 14.0f
 
 #define DIFFERENCE (CLS_SEAM_MEASURES - 1)
 
@@ -193,12 +195,12 @@ seam_cost (PICTURES, __global const ClsSeamRow *restrict rows, int reach, int ce
   for (int first = me * CELLS; first < stride; first += all * CELLS) {
     const Ints k = first - reach + CELL_NUMBERS;
     const Floats own = CELLS_AT (__local, Floats, differences + MARGIN + first), zero = 0;
-    const Floats worse = worst_around (differences + MARGIN + first) - own - spread;
+    const Floats worse = worst_around (differences + MARGIN + first) - own - 1.25f * spread;
     /* The cameras agree on the inside of a plain object, but it covers the background. That counts
      * only above what the seam's own cell has, so it bars a way but never starts a move. */
-    const Floats cover = CELLS_AT (__local, Floats, covers + first) - (covers[taken] + 4 * spread);
-    const Floats cost =
-        own + MARGIN_SHARE * MOST (worse, zero) + bounded (MOST (cover, zero), MOST_COVER);
+    const Floats cover = CELLS_AT (__local, Floats, covers + first) - (covers[taken] + 2 * spread);
+    const Floats cost = own + bounded (MARGIN_SHARE * MOST (worse, zero), MOST_MARGIN) +
+                        bounded (MOST (cover, zero), MOST_COVER);
     const Ints root = CELLS_AS (
         Ints, bounded (native_sqrt (cost * CLS_SEAM_CODE) + 0.5f, CLS_SEAM_FORBIDDEN - 1));
 

@@ -14,7 +14,7 @@
 #define UNREACHED (1 << 30)
 #define REACHED(total) ((total) < UNREACHED / 8 * 7)
 
-#define LEAST_SPREAD (CLS_SEAM_CODE / 2)
+#define LEAST_SPREAD (CLS_SEAM_CODE * 3 / 4)
 
 /* The last path's step into a row. */
 typedef struct {
@@ -32,7 +32,7 @@ step_total (Ints slant, int from, int to)
 INLINE Ints
 arrive (__local const int *before, int k, Ints cost, Step last, ClsSeamPrices prices)
 {
-  const Ints slant = (MOST (cost - prices.floor, (Ints) 0) * 13 >> 5) + prices.bend;
+  const Ints slant = (cost * 11 >> 5) + prices.bend;
   const Ints kept =
       before[last.from] - prices.leave * WAYS + step_total (slant, last.from, last.to);
   Ints best = k + CELL_NUMBERS == last.to ? kept : (Ints) (UNREACHED + STEP);
@@ -119,7 +119,7 @@ INLINE ClsSeamNorm
 follow (ClsSeamNorm norm, int age, int mean, int spread, int flicker)
 {
   /* It rises slowly, or an object that presses on the seam would hold it fast. */
-  const int most = age < CLS_SEAM_SETTLED ? INT_MAX : norm.spread + norm.spread / 32;
+  const int most = age < CLS_SEAM_SETTLED ? INT_MAX : norm.spread + norm.spread / 16;
   const int frames = age < CLS_SEAM_SETTLED ? LEAST (age, 2) : 16;
 
   return (ClsSeamNorm){mean, LEAST (spread + LEAST_SPREAD, most),

@@ -35,33 +35,32 @@ typedef struct __attribute__ ((aligned (16))) {
 
 /* What a path pays besides its cells. */
 typedef struct {
-  /* A step of one cell sideways is 0.4 cells longer than a straight one, and one of two 1.2. That
-   * length costs what the cell has above the floor, and a little more. */
-  int floor, bend;
+  /* A step of one cell sideways is a third of a cell longer than a straight one, and one of two a
+   * whole cell. That length costs what the cell does, and this much more. */
+  int bend;
   int leave;    /* each time that it leaves the last path */
   int stray;    /* for each row off the last path */
   int distance; /* for each row, and each cell between it and the last path, up to CLS_SEAM_FAR */
 } ClsSeamPrices;
 
-#define CLS_SEAM_FAR 20
+#define CLS_SEAM_FAR 24
 
 /* Prices grow with the cameras' noise and with how badly they are aligned. So a clean scene's seam
  * gives way to a faint object, and a rough scene's does not chase every gain. */
 static inline ClsSeamPrices
 cls_seam_prices (ClsSeamNorm norm, int age)
 {
-  const int floor = norm.mean - 2 * norm.spread, bend = norm.spread / 32;
+  const int bend = norm.spread / 128;
   /* A young seam gives way more easily, so no better path is left that noise could tip it to. */
   const int ease = age < CLS_SEAM_SETTLED ? 2 : 1;
 
   /* The first path only leans to the straight one, enough that noise does not bend it. */
   if (age == 0)
-    return (ClsSeamPrices){0, bend, norm.spread, norm.mean / 16, 1 + norm.spread / 512};
-  return (ClsSeamPrices){.floor = floor > 0 ? floor : 0,
-      .bend = bend,
-      .leave = (norm.spread + norm.flicker) * 8 / ease,
-      .stray = (norm.flicker * 3 / 4 + norm.mean / 32) / ease,
-      .distance = norm.spread / 16 / ease};
+    return (ClsSeamPrices){bend, norm.spread, norm.mean / 16, 1 + norm.spread / 512};
+  return (ClsSeamPrices){.bend = bend,
+      .leave = (norm.flicker * 20 + norm.spread + norm.mean / 2) / ease,
+      .stray = (norm.flicker / 2 + norm.mean / 32) / ease,
+      .distance = norm.spread / 24 / ease};
 }
 
 #endif

@@ -37,7 +37,7 @@ price (const Maze *maze, gint t, gint from, gint k)
   /* A step's length is paid in the one of its cells that is nearer to the strand's middle. */
   const gint64 crossed =
       t <= (maze->rows + 1) / 2 ? cell_cost (maze, t, k) : cell_cost (maze, t - 1, from);
-  const gint64 slant = MAX (crossed - prices.floor, 0) * 13 / 32 + prices.bend;
+  const gint64 slant = crossed * 11 / 32 + prices.bend;
 
   return cell_cost (maze, t, k) + MAX (2 * step - 1, 0) * slant +
          (away ? prices.stray + MIN (away, CLS_SEAM_FAR) * prices.distance : 0) +
