@@ -39,7 +39,6 @@ struct ClsRig {
   guint32 inputs;
   GArray *masks;        /* of ClsRigMask */
   ClsPanorama panorama; /* of width 0 where there is no project */
-  char *warning;
 };
 
 ClsRig *cls_rig_new (void);

@@ -55,7 +55,7 @@ cls_layout_canvas (const ClsLayout *layout)
 const char *
 cls_layout_warning (const ClsLayout *layout)
 {
-  return layout->rig->warning ? layout->rig->warning : layout->warning;
+  return layout->warning;
 }
 
 static gboolean

@@ -51,7 +51,7 @@ cls_optics_init (ClsOptics *self, const ClsImage *image)
 {
   ClsCrop frame = {0, (int) image->width, 0, (int) image->height};
 
-  if (image->lens_in_crop && cls_crop_is_set (&image->crop))
+  if (image->lens_in_crop)
     frame = image->crop;
 
   double width = frame.right - frame.left, height = frame.bottom - frame.top;

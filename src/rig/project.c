@@ -35,6 +35,5 @@ cls_project_free (ClsProject *project)
   g_array_unref (project->images);
   g_array_unref (project->masks);
   g_array_unref (project->points);
-  g_free (project->warning);
   g_free (project);
 }

@@ -28,8 +28,7 @@ typedef struct {
   double g, t;    /* shear */
   double translation[3], plane_yaw, plane_pitch;
   ClsCrop crop;
-  /* PTGui's way: fov, distortion and shift refer to the crop, not to the whole picture. A .pto has
-   * no word for it. */
+  /* PTGui's way: fov, distortion and shift refer to the crop, not to the whole picture. */
   gboolean lens_in_crop;
 
   double exposure;      /* EV */
@@ -86,7 +85,6 @@ typedef struct {
   GArray *images; /* of ClsImage */
   GArray *masks;  /* of ClsMask */
   GArray *points; /* of ClsControlPoint */
-  char *warning;  /* what the reader has to tell the user, or NULL */
 } ClsProject;
 
 ClsProject *cls_project_new (void);

@@ -3,9 +3,6 @@
 
 #include "rig/pto-image.h"
 
-/* A line that users add to a .pts, to have its crops read as PTGui does and not as Hugin does. */
-#define CLS_PTO_PTGUI_CROP "#-clstitch-crop ptgui"
-
 typedef struct {
   ClsPtoImage next; /* what has been said about the image line to come */
   gboolean ptgui, ptgui_crop, dummy;

@@ -268,18 +268,13 @@ take_images (Reader *self)
   for (guint i = (guint) self->has_dummy; i < self->n_images; i++) {
     ClsImage *image = &self->images[i].image;
 
-    image->lens_in_crop = self->said.ptgui_crop;
+    image->lens_in_crop =
+        (self->said.ptgui || self->said.ptgui_crop) && cls_crop_is_set (&image->crop);
     if (!cls_pto_image_check (&self->images[i], name, error))
       return FALSE;
     if (!image->disabled && ++cameras > CLS_MAX_CAMERAS)
       return cls_fail_at (
           error, name, self->images[i].line, "a rig has at most %d cameras", CLS_MAX_CAMERAS);
-    if (self->said.ptgui && !self->said.ptgui_crop && cls_crop_is_set (&image->crop) &&
-        !self->project->warning)
-      self->project->warning =
-          g_strdup ("the crops of this PTGui project are read as Hugin reads them, which misaligns "
-                    "the cameras; add the line \"" CLS_PTO_PTGUI_CROP
-                    "\" to the file to read them as PTGui does");
     g_array_append_val (self->project->images, *image);
     image->name = NULL;
   }

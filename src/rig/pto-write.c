@@ -87,10 +87,15 @@ char *
 cls_project_to_pto (const ClsProject *project)
 {
   GString *out = g_string_new ("# hugin project file\n#hugin_ptoversion 2\n");
+  gboolean lens_in_crop = FALSE;
 
   put_panorama (out, &project->panorama);
-  for (guint i = 0; i < project->images->len; i++)
+  for (guint i = 0; i < project->images->len; i++) {
     put_image (out, project, i);
+    lens_in_crop |= cls_project_image (project, i)->lens_in_crop;
+  }
+  if (lens_in_crop)
+    g_string_append (out, CLS_PTO_PTGUI_CROP "\n");
 
   g_string_append (out, "\n# what Hugin's optimiser may change\n");
   for (guint i = 1; i < project->images->len; i++)

@@ -20,7 +20,6 @@ clear_rig (gpointer data)
   ClsRig *rig = data;
 
   g_array_unref (rig->masks);
-  g_free (rig->warning);
 }
 
 ClsRig *
@@ -164,7 +163,6 @@ cls_rig_new_from_project (const ClsProject *project, GError **error)
   for (guint i = 0; i < project->masks->len; i++)
     add_mask (rig, project, &g_array_index (project->masks, ClsMask, i));
   rig->panorama = project->panorama;
-  rig->warning = g_strdup (project->warning);
   return g_steal_pointer (&rig);
 }
 

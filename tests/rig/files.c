@@ -166,7 +166,7 @@ mean_point_error (const char *text)
 
 /* PTGui noted a mean error of 7.1 pixels in this file. */
 static void
-test_ptgui_crop_can_be_read_as_ptgui_does (void)
+test_ptgui_project_meets_its_control_points (void)
 {
   g_autofree char *path =
       g_strdup_printf ("%s/pto/ptgui-rig/input_panorama.pts", g_getenv ("CLS_TEST_DATA"));
@@ -177,13 +177,22 @@ test_ptgui_crop_can_be_read_as_ptgui_does (void)
     return;
   }
 
-  g_autofree char *marked = g_strconcat ("#-clstitch-crop ptgui\n", text, NULL);
-  g_autoptr (ClsLayout) as_hugin = layout_of_text (text, NULL);
-  g_autoptr (ClsLayout) as_ptgui = layout_of_text (marked, NULL);
+  g_assert_cmpfloat_with_epsilon (mean_point_error (text), 7.1, 0.5);
+}
 
-  g_assert_nonnull (strstr (cls_layout_warning (as_hugin), "#-clstitch-crop ptgui"));
-  g_assert_null (cls_layout_warning (as_ptgui));
-  g_assert_cmpfloat_with_epsilon (mean_point_error (marked), 7.1, 0.5);
+static void
+test_ptgui_crop_survives_writing (void)
+{
+  g_autofree char *sample = sample_text ("ptgui.pts");
+  g_autoptr (GString) text = g_string_new (sample);
+
+  g_assert_cmpuint (g_string_replace (text, "g=0 t=0", "g=0 t=0 C20,300,-50,230", 0), ==, 2);
+
+  g_autoptr (ClsProject) project = cls_project_parse (text->str, -1, "rig", NULL);
+  g_autofree char *written = cls_project_to_pto (project);
+
+  g_assert_cmpfloat (fabs (mean_point_error (text->str) - mean_point_error (sample)), >, 1);
+  g_assert_cmpfloat_with_epsilon (mean_point_error (written), mean_point_error (text->str), 1e-6);
 }
 
 static void
@@ -390,8 +399,9 @@ main (int argc, char **argv)
   g_test_add_func ("/rig/files/comma-locale-changes-nothing", test_comma_locale_changes_nothing);
   g_test_add_func ("/rig/files/written-project-reads-back", test_written_project_reads_back);
   g_test_add_func ("/rig/files/disabled-image-keeps-its-pad", test_disabled_image_keeps_its_pad);
-  g_test_add_func (
-      "/rig/files/ptgui-crop-can-be-read-as-ptgui-does", test_ptgui_crop_can_be_read_as_ptgui_does);
+  g_test_add_func ("/rig/files/ptgui-project-meets-its-control-points",
+      test_ptgui_project_meets_its_control_points);
+  g_test_add_func ("/rig/files/ptgui-crop-survives-writing", test_ptgui_crop_survives_writing);
   g_test_add_func ("/rig/files/senseless-value-is-named-with-its-line",
       test_senseless_value_is_named_with_its_line);
   g_test_add_func ("/rig/files/four-unnamed-coefficients-need-a-model",

@@ -79,6 +79,19 @@ def picture_sizes(text: str) -> list[tuple[int, int]]:
     return [(int(width), int(height)) for width, height in found]
 
 
+def cut_to_crops(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """PTGui's lenses refer to their crops, which Hugin ignores. So Hugin gets a project of pictures
+    that are cut to the crops. The list has each picture's left and top."""
+    corners: list[tuple[int, int]] = []
+
+    def cut(image: re.Match[str]) -> str:
+        left, right, top, bottom = map(int, image.groups()[1:])
+        corners.append((left, top))
+        return f"#-imgfile {right - left} {bottom - top}{image[1]}"
+    cropped = r"^#-imgfile \d+ \d+(.*\n(?:#.*\n)*o .*) C(-?\d+),(-?\d+),(-?\d+),(-?\d+)"
+    return re.sub(cropped, cut, text, flags=re.M), corners
+
+
 def coordinates(size: tuple[int, int]) -> Array:
     rows, columns = np.indices(size[::-1], np.float32)
     return np.dstack([columns / size[0], rows / size[1], rows * 0])
@@ -140,14 +153,18 @@ class Hugin(unittest.TestCase):
 
     def check_with_pano_trafo(self, path: Path) -> None:
         step = 23
+        text, corners = cut_to_crops(path.read_text())
+        theirs = self.folder / "trafo.pto"
+        theirs.write_text(text)
         for i, ours in enumerate(probe(step, rig=path)):
             seen = ours[..., 2] > 0
-            points = grid(ours, step)[seen] + output_crop(path.read_text())
-            run = subprocess.run(["pano_trafo", "-r", path, str(i)], text=True, check=True,
+            points = grid(ours, step)[seen] + output_crop(text)
+            run = subprocess.run(["pano_trafo", "-r", theirs, str(i)], text=True, check=True,
                                  input="".join(f"{x} {y}\n" for x, y in points),
                                  capture_output=True)
             self.assertGreater(len(points), 5)
-            self.check_distance(ours[seen, :2], np.loadtxt(run.stdout.splitlines()))
+            self.check_distance(ours[seen, :2] - (corners[i] if corners else 0),
+                                np.loadtxt(run.stdout.splitlines()))
 
     def test_every_lens_in_every_projection(self) -> None:
         rng = random.Random(4)
@@ -202,7 +219,7 @@ class Hugin(unittest.TestCase):
         for path in paths:
             with self.subTest(project=path.name):
                 self.check_with_pano_trafo(path)
-                text = path.read_text()
+                text = cut_to_crops(path.read_text())[0]
                 if THOROUGH or sum(w * h for w, h in picture_sizes(text)) < 1e6:
                     self.check_with_nona(small_output(text))
 
