@@ -3,10 +3,9 @@
 
 #include "bench.h"
 #include "clock.h"
+#include "picture-gst.h"
 
 #include <gst/base/gstpushsrc.h>
-
-#define BENCH_FPS 30
 
 typedef struct {
   char *device, *storage;
@@ -34,10 +33,8 @@ GString *bench_describe (const BenchPipeline *pipeline, gboolean on_device);
 void bench_time_launch (const BenchPipeline *pipeline, double mean);
 
 /* source.c */
-GstVideoInfo bench_video_info (const ClsVideo *video);
 /* A copy in ordinary memory, laid out as its caps say. */
 GstBuffer *bench_buffer (const TestPicture *picture);
-ClsHostFrame bench_host_frame (const GstVideoFrame *frame);
 
 /* Repeats @picture without end, and at no cost. */
 G_DECLARE_FINAL_TYPE (BenchSource, bench_source, BENCH, SOURCE, GstPushSrc)

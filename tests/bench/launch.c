@@ -6,8 +6,7 @@
 static void
 add_source (GString *text, guint number, const TestPicture *picture)
 {
-  const GstVideoInfo info = bench_video_info (&picture->video);
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  g_autoptr (GstCaps) caps = test_picture_caps (picture);
   g_autoptr (GstBuffer) buffer = bench_buffer (picture);
   g_autofree char *name = g_strdup_printf ("in%u", number), *fields = gst_caps_to_string (caps);
   GstMapInfo map;
@@ -16,7 +15,7 @@ add_source (GString *text, guint number, const TestPicture *picture)
   g_string_append_printf (text,
       " multifilesrc num-buffers=1 location=\"%s\" caps='%s' ! imagefreeze ! capsfilter name=%s "
       "caps=video/x-raw,framerate=%d/1",
-      bench_file (name, map.data, (gssize) map.size), fields, name, BENCH_FPS);
+      bench_file (name, map.data, (gssize) map.size), fields, name, TEST_FPS);
   gst_buffer_unmap (buffer, &map);
 }
 

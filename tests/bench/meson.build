@@ -18,7 +18,7 @@ bench_peers = files(
 bench_sources = bench_cases + files('clock.c', 'content.c', 'launch.c', 'main.c', 'pipeline.c',
   'programs.c', 'report.c', 'source.c', 'timing.c')
 bench_gst_deps = [gst_dep, gst_base_dep, gst_video_dep]
-bench_deps = bench_gst_deps + [core_support_dep, dependency('gstreamer-app-1.0')]
+bench_deps = bench_gst_deps + [gst_support_dep, dependency('gstreamer-app-1.0')]
 launch_sink = shared_module('gstbenchsink', 'launch-sink.c', 'clock.c', dependencies: bench_gst_deps)
 bench_args = [
   '-DBENCH_DATA="@0@"'.format(test_env['CLS_TEST_DATA']),

@@ -42,27 +42,9 @@ watch_live (Sink *sink, GstBuffer *buffer)
 
   double busy = (double) (clock () - sink->first_load) / CLOCKS_PER_SEC;
 
-  bench_note ("latency at %d fps; %.1f%% of a core", BENCH_FPS,
+  bench_note ("latency at %d fps; %.1f%% of a core", TEST_FPS,
       100 * busy * G_USEC_PER_SEC / (double) (now - sink->first_time));
   return TRUE;
-}
-
-static TestPicture *
-copy_picture (GstBuffer *buffer, GstCaps *caps)
-{
-  GstVideoInfo info;
-  GstVideoFrame frame;
-
-  g_assert_true (gst_video_info_from_caps (&info, caps));
-  g_assert_true (gst_video_frame_map (&frame, &info, buffer, GST_MAP_READ));
-
-  ClsVideo video = test_video (GST_VIDEO_INFO_NAME (&info), info.width, info.height);
-  TestPicture *picture = test_picture_new (&video);
-  ClsHostFrame host = bench_host_frame (&frame);
-
-  cls_host_frame_copy (&video, &host, &picture->host);
-  gst_video_frame_unmap (&frame);
-  return picture;
 }
 
 static void
@@ -75,7 +57,7 @@ take (Sink *sink, GstPad *pad, GstBuffer *buffer)
 
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
-  sink->last = copy_picture (buffer, caps);
+  sink->last = test_picture_from_buffer (buffer, caps);
   sink->mean = bench_mean_byte (buffer, caps);
   gst_element_post_message (
       GST_PAD_PARENT (pad), gst_message_new_application (NULL, gst_structure_new_empty ("done")));

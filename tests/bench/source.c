@@ -16,47 +16,10 @@ struct _BenchSource {
 
 G_DEFINE_TYPE (BenchSource, bench_source, GST_TYPE_PUSH_SRC)
 
-ClsHostFrame
-bench_host_frame (const GstVideoFrame *frame)
-{
-  ClsHostFrame host = {0};
-
-  for (guint p = 0; p < GST_VIDEO_FRAME_N_PLANES (frame); p++) {
-    host.data[p] = GST_VIDEO_FRAME_PLANE_DATA (frame, p);
-    host.stride[p] = GST_VIDEO_FRAME_PLANE_STRIDE (frame, p);
-  }
-  return host;
-}
-
-GstVideoInfo
-bench_video_info (const ClsVideo *video)
-{
-  static const GstVideoColorMatrix matrices[] = {
-      [CLS_MATRIX_BT709] = GST_VIDEO_COLOR_MATRIX_BT709,
-      [CLS_MATRIX_BT601] = GST_VIDEO_COLOR_MATRIX_BT601,
-      [CLS_MATRIX_BT2020] = GST_VIDEO_COLOR_MATRIX_BT2020,
-  };
-  GstVideoInfo info;
-
-  gst_video_info_set_format (
-      &info, gst_video_format_from_string (video->format->name), video->width, video->height);
-  info.fps_n = BENCH_FPS;
-  info.colorimetry.range =
-      video->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
-  if (video->format->model == CLS_MODEL_YUV) {
-    info.colorimetry.matrix = matrices[video->matrix];
-    info.chroma_site = (video->cosited_x ? GST_VIDEO_CHROMA_SITE_H_COSITED : 0) |
-                       (video->cosited_y ? GST_VIDEO_CHROMA_SITE_V_COSITED : 0);
-    if (!info.chroma_site)
-      info.chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
-  }
-  return info;
-}
-
 GstBuffer *
 bench_buffer (const TestPicture *picture)
 {
-  const GstVideoInfo info = bench_video_info (&picture->video);
+  const GstVideoInfo info = test_video_info (&picture->video);
   guint8 *bytes = g_malloc0 (info.size);
   ClsHostFrame host = {0};
 
@@ -71,9 +34,9 @@ bench_buffer (const TestPicture *picture)
 static void
 stamp (GstBuffer *buffer, guint64 frame)
 {
-  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (frame, GST_SECOND, BENCH_FPS);
+  GST_BUFFER_PTS (buffer) = gst_util_uint64_scale (frame, GST_SECOND, TEST_FPS);
   GST_BUFFER_DURATION (buffer) =
-      gst_util_uint64_scale (frame + 1, GST_SECOND, BENCH_FPS) - GST_BUFFER_PTS (buffer);
+      gst_util_uint64_scale (frame + 1, GST_SECOND, TEST_FPS) - GST_BUFFER_PTS (buffer);
 }
 
 static GstCaps *
@@ -101,12 +64,12 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
 }
 
 static GMutex sent_lock;
-static gint64 sent[BENCH_FPS]; /* for the last second */
+static gint64 sent[TEST_FPS]; /* for the last second */
 
 static gint64 *
 sent_at (GstClockTime pts)
 {
-  return &sent[gst_util_uint64_scale_round (pts, BENCH_FPS, GST_SECOND) % BENCH_FPS];
+  return &sent[gst_util_uint64_scale_round (pts, TEST_FPS, GST_SECOND) % TEST_FPS];
 }
 
 gint64
@@ -121,7 +84,7 @@ bench_source_sent (GstClockTime pts)
 static void
 keep_pace (GstClockTime pts)
 {
-  const gint64 period = G_USEC_PER_SEC / BENCH_FPS;
+  const gint64 period = G_USEC_PER_SEC / TEST_FPS;
 
   g_usleep (period - g_get_monotonic_time () % period);
   g_mutex_lock (&sent_lock);
@@ -143,7 +106,7 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     if (!gst_video_frame_map (&frame, &self->info, buffer, GST_MAP_WRITE))
       return GST_FLOW_ERROR;
 
-    ClsHostFrame host = bench_host_frame (&frame);
+    ClsHostFrame host = test_host_frame (&frame);
 
     if (is_new)
       cls_host_frame_copy (&self->picture->video, &self->picture->host, &host);
@@ -184,7 +147,7 @@ bench_source_set (GstElement *source, const TestPicture *picture, BenchMemory me
   self->picture = picture;
   self->memory = memory;
   self->live = live;
-  self->info = bench_video_info (&picture->video);
+  self->info = test_video_info (&picture->video);
 }
 
 static void
@@ -199,8 +162,7 @@ push_next (GstAppSrc *source, guint length, gpointer data)
 void
 bench_feed (GstElement *appsrc, const TestPicture *picture)
 {
-  const GstVideoInfo info = bench_video_info (&picture->video);
-  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
+  g_autoptr (GstCaps) caps = test_picture_caps (picture);
   GstBuffer *frame = bench_buffer (picture);
 
   GST_BUFFER_OFFSET (frame) = 0;

@@ -25,6 +25,9 @@ core_support_dep = declare_dependency(
     dependencies: support_deps),
   include_directories: include_directories('.'),
   dependencies: support_deps)
+gst_support_dep = declare_dependency(
+  link_with: static_library('gst-support', 'picture-gst.c', dependencies: [core_dep, gst_video_dep]),
+  dependencies: [core_support_dep, gst_video_dep])
 
 # Run by hand, a test draws a new seed and prints it.
 seeded = ['--tap', '--seed=R02S00000001000000020000000300000004']

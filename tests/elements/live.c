@@ -59,8 +59,7 @@ expect_frame (Live *live, guint frame, guint right)
 {
   g_autoptr (GstBuffer) buffer = gst_harness_pull (live->cameras[0]);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (live->cameras[0]->sinkpad);
-  g_autoptr (GstSample) sample = gst_sample_new (buffer, caps, NULL, NULL);
-  g_autoptr (TestPicture) output = test_picture_from_sample (sample);
+  g_autoptr (TestPicture) output = test_picture_from_buffer (buffer, caps);
 
   assert_equals_uint64 (GST_BUFFER_PTS (buffer), TEST_FRAME_TIME (frame));
   assert_equals_int (scene_left (output), 20 + frame);

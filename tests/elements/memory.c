@@ -154,9 +154,10 @@ draw (GstBufferPool *pool, GstCaps *caps, const TestPicture *picture)
   ck_assert_int_eq (gst_buffer_pool_acquire_buffer (pool, &buffer, &at_once), GST_FLOW_OK);
   fail_unless (gst_video_info_from_caps (&info, caps));
   fail_unless (gst_video_frame_map (&frame, &info, buffer, GST_MAP_WRITE));
-  cls_host_frame_copy (&picture->video, &picture->host,
-      &(ClsHostFrame){
-          {frame.data[0], frame.data[1]}, {frame.info.stride[0], frame.info.stride[1]}});
+
+  ClsHostFrame host = test_host_frame (&frame);
+
+  cls_host_frame_copy (&picture->video, &picture->host, &host);
   gst_video_frame_unmap (&frame);
   return buffer;
 }
@@ -184,8 +185,7 @@ GST_START_TEST (a_pool_of_one_buffer_is_enough)
     g_autoptr (TestPicture) in = scene_random ("NV12", 77, 31);
     g_autoptr (GstBuffer) buffer = gst_harness_push_and_pull (h, draw (pool, caps, in));
     g_autoptr (GstCaps) out_caps = gst_pad_get_current_caps (h->sinkpad);
-    g_autoptr (GstSample) sample = gst_sample_new (buffer, out_caps, NULL, NULL);
-    g_autoptr (TestPicture) out = test_picture_from_sample (sample);
+    g_autoptr (TestPicture) out = test_picture_from_buffer (buffer, out_caps);
 
     for (guint c = 0; c < 3; c++)
       for (guint y = 0; y < 16; y++)

@@ -16,7 +16,7 @@ element_tests = {
 }
 
 element_deps = [
-  core_support_dep,
+  gst_support_dep,
   application_dep,
   dependency('gstreamer-app-1.0', version: gst_version),
   dependency('gstreamer-check-1.0', version: gst_version),

@@ -235,44 +235,11 @@ test_pipeline_settle (TestPipeline *self)
       gst_element_get_state (self->pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
 }
 
-static GstVideoInfo
-info_of (const ClsVideo *video)
-{
-  static const GstVideoColorMatrix matrices[] = {[CLS_MATRIX_BT709] = GST_VIDEO_COLOR_MATRIX_BT709,
-      [CLS_MATRIX_BT601] = GST_VIDEO_COLOR_MATRIX_BT601,
-      [CLS_MATRIX_BT2020] = GST_VIDEO_COLOR_MATRIX_BT2020};
-  GstVideoInfo info;
-
-  gst_video_info_set_format (
-      &info, gst_video_format_from_string (video->format->name), video->width, video->height);
-  info.fps_n = 30;
-  info.colorimetry.range =
-      video->full_range ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
-  if (video->format->model == CLS_MODEL_YUV) {
-    info.colorimetry.matrix = matrices[video->matrix];
-    info.colorimetry.transfer = GST_VIDEO_TRANSFER_BT709;
-    info.colorimetry.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
-    info.chroma_site = (video->cosited_x ? GST_VIDEO_CHROMA_SITE_H_COSITED : 0) |
-                       (video->cosited_y ? GST_VIDEO_CHROMA_SITE_V_COSITED : 0);
-    if (info.chroma_site == 0)
-      info.chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
-  }
-  return info;
-}
-
-GstCaps *
-test_picture_caps (const TestPicture *picture)
-{
-  GstVideoInfo info = info_of (&picture->video);
-
-  return gst_video_info_to_caps (&info);
-}
-
 GstBuffer *
 test_picture_buffer (const TestPicture *picture, guint frame)
 {
   const ClsVideo *video = &picture->video;
-  GstVideoInfo info = info_of (video);
+  GstVideoInfo info = test_video_info (video);
   gsize size = 0;
 
   for (guint plane = 0; plane < video->format->n_planes; plane++) {
@@ -295,27 +262,6 @@ test_picture_buffer (const TestPicture *picture, guint frame)
   GST_BUFFER_PTS (buffer) = TEST_FRAME_TIME (frame);
   GST_BUFFER_DURATION (buffer) = TEST_FRAME_TIME (frame + 1) - TEST_FRAME_TIME (frame);
   return buffer;
-}
-
-TestPicture *
-test_picture_from_sample (GstSample *sample)
-{
-  GstVideoInfo info;
-  GstVideoFrame frame;
-
-  fail_unless (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
-  fail_unless (gst_video_frame_map (&frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ));
-
-  ClsVideo video = test_video (info.finfo->name, info.width, info.height);
-  TestPicture *picture = test_picture_new (&video);
-
-  for (guint plane = 0; plane < video.format->n_planes; plane++)
-    for (gsize y = 0; y < cls_video_rows (&video, plane); y++)
-      memcpy (picture->host.data[plane] + y * picture->host.stride[plane],
-          (guint8 *) frame.data[plane] + y * frame.info.stride[plane],
-          cls_video_row_bytes (&video, plane));
-  gst_video_frame_unmap (&frame);
-  return picture;
 }
 
 static GstAppSrc *

@@ -2,10 +2,9 @@
  * Every failure in here, and every wait that runs out, ends the test with a message. */
 #pragma once
 
-#include "picture.h"
+#include "picture-gst.h"
 
 #include <gst/check/gstcheck.h>
-#include <gst/video/video.h>
 
 /* Runs the tests that @add_tests adds, each in a process of its own. Drivers do not survive a
  * fork, so @add_tests must not open a device. GST_CHECKS=name picks one test; CK_FORK=no runs all
@@ -19,7 +18,7 @@ guint test_count (const char *name, guint usual);
  */
 const char *test_write_file (const char *name, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-#define TEST_FRAME_TIME(number) gst_util_uint64_scale (number, GST_SECOND, 30)
+#define TEST_FRAME_TIME(number) gst_util_uint64_scale (number, GST_SECOND, TEST_FPS)
 
 typedef struct {
   GstElement *pipeline;
@@ -47,11 +46,8 @@ void test_pipeline_play (TestPipeline *self);
  * others do, GStreamer leaves it paused for good. So this goes before each flush and seek. */
 void test_pipeline_settle (TestPipeline *self);
 
-/* At 30 frames a second. */
-GstCaps *test_picture_caps (const TestPicture *picture);
 /* A copy with the picture's own strides, odd offsets, and a GstVideoMeta that says so. */
 GstBuffer *test_picture_buffer (const TestPicture *picture, guint frame);
-TestPicture *test_picture_from_sample (GstSample *sample);
 
 /* To the appsrc "inN". It takes @caps, which may be NULL, and @buffer. */
 void test_pipeline_push_buffer (TestPipeline *self, guint input, GstCaps *caps, GstBuffer *buffer);
