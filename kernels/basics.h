@@ -14,6 +14,13 @@
  * that have no case for an edge. */
 #define HOST_MEMORY (CPU && !IMAGES)
 
+/* A CPU notices too late that a short row, or one of many, will be read. */
+#if HOST_MEMORY && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(pointer) __builtin_prefetch ((const void *) (size_t) (pointer))
+#else
+#define PREFETCH(pointer)
+#endif
+
 /* The conversion functions of CPU drivers split wide vectors, and hide multiply-high from the
  * compiler. */
 #if CPU && defined(__clang__)

@@ -1,5 +1,5 @@
-/* Colour conversion. A block is two rows of VEC pairs of pixels, and each lane holds one pair.
- * A work-item converts one block on a GPU, and a band of rows on a CPU.
+/* Colour conversion. A block is one or two rows of VEC pairs of pixels, and each lane holds one
+ * pair. A work-item converts one block on a GPU, and a band of rows on a CPU.
  *
  * FROM and TO spell a Format, MATRIX the 3x4 matrix between their codes, and DEEP says that the
  * target has 16 bits. Every loop and test on them folds away, and so does every sample that is
@@ -30,6 +30,23 @@ INLINE int
 sub (const Format *f, int c, int axis)
 {
   return c == 1 || c == 2 ? f->sub[axis] : 0;
+}
+
+INLINE bool
+reads_chroma (void)
+{
+  const float matrix[] = {MATRIX};
+
+  return matrix[1] || matrix[5] || matrix[9];
+}
+
+/* A CPU reads and writes fastest one row after the other. */
+INLINE int
+block_rows (void)
+{
+  const Format from = {FROM}, to = {TO};
+
+  return HOST_MEMORY && !(from.sub[DOWN] && reads_chroma ()) && !to.sub[DOWN] ? 1 : 2;
 }
 
 /* The samples that a pair of pixels takes in the plane of component c. */
@@ -79,6 +96,11 @@ fetch (SRC (p), int plane, Block b, bool whole, Run runs[4][3])
     int y = (b.y >> down) + t - 1;
     Lanes samples[8];
 
+    if (block_rows () == 1 && t != 1) {
+      FOR_UNROLLED (c, 0, 4)
+        runs[c][t] = (Run){0};
+      continue;
+    }
     if (t == 0)
       y = MOST (y, 0);
     if (t == 2 && (down || !whole))
@@ -176,9 +198,13 @@ sum_add (Sum sum, int bits, float factor, Lanes term, int fraction, int used)
   return factor < 0 ? sum - product : sum + product;
 }
 
+/* Bytes are left for pack() to clamp. */
 INLINE Lanes
 sum_end (Sum sum, int bits)
 {
+  if (bits == 8)
+    return as_ushort16 (as_short16 (sum) >> 5);
+
   short16 positive = MOST (as_short16 (sum), (short16) 0);
 
   return as_ushort16 (LEAST (positive, (short16) 8191)) >> (13 - bits);
@@ -218,6 +244,11 @@ sum_end (Sum sum, int bits)
 
 #endif
 
+/* Whether component c, which is @row of the matrix, has the same codes in `from` and `to`. */
+#define KEEPS_CODES(row, c)                                              \
+  (from.bits == to.bits && (row)[c] == 1 && (row)[((c) + 1) % 3] == 0 && \
+      (row)[((c) + 2) % 3] == 0 && (row)[3] == 0)
+
 /* Target component c, for the first or second pixel of each pair in the first or second row. */
 INLINE Lanes
 component (Run runs[4][3], int c, int second_pixel, int second_row)
@@ -231,8 +262,7 @@ component (Run runs[4][3], int c, int second_pixel, int second_row)
     return !from.alpha || !to.alpha ? (Lanes) 255 : second_pixel ? alpha->odd : alpha->even;
   }
 
-  bool same = from.bits == to.bits && row[c] == 1 && row[(c + 1) % 3] == 0 &&
-              row[(c + 2) % 3] == 0 && row[3] == 0;
+  bool same = KEEPS_CODES (row, c);
   Sum sum = sum_start (row, to.bits);
   Lanes kept = 0;
 
@@ -253,13 +283,18 @@ component (Run runs[4][3], int c, int second_pixel, int second_row)
 INLINE void
 emit (DST (p), int plane, Block b, bool whole, Run runs[4][3])
 {
-  const Format to = {TO}, *f = &to;
+  const Format from = {FROM}, to = {TO}, *f = &to;
+  const float matrix[] = {MATRIX};
   int n = per_pair (f, plane), down = sub (f, plane, DOWN);
+  bool clamps = false;
 
+  FOR_UNROLLED (c, 0, 3)
+    clamps |=
+        HOST_MEMORY && f->bits == 8 && in_plane (f, c, plane) && !KEEPS_CODES (matrix + 4 * c, c);
   FOR_UNROLLED (row, 0, 2) {
     Lanes samples[8];
 
-    if (row && (down || (!whole && b.y + 1 == b.height)))
+    if (row && (down || block_rows () == 1 || (!whole && b.y + 1 == b.height)))
       continue;
     FOR_UNROLLED (i, 0, 8) {
       int c = i / 2, second = i % 2;
@@ -268,7 +303,7 @@ emit (DST (p), int plane, Block b, bool whole, Run runs[4][3])
         samples[f->offset[c] + second * f->step[c]] = component (runs, c, second, row) << f->shift;
     }
     pack (PASS (p), b.pair * n * f->bytes, (b.y >> down) + row, room (f, plane, b), whole, n,
-        f->bytes, samples);
+        f->bytes, clamps, samples);
   }
 }
 
@@ -294,17 +329,52 @@ convert_block (PLANES, Block b, bool whole)
     emit (PASS (to2), 2, b, whole, runs);
 }
 
+#if HOST_MEMORY
+/* Asks for as much of the next rows, in the order of memory, as a block takes of its own. */
+INLINE void
+prefetch_plane (SRC (p), const Format *f, int plane, Block b)
+{
+  int down = sub (f, plane, DOWN), size = per_pair (f, plane) * f->bytes * (block_rows () >> down);
+
+  FOR_UNROLLED (line, 0, 4)
+    if (plane < f->planes && 64 * line < size * VEC)
+      PREFETCH (ADDRESS (p, b.pair * size + 64 * line, (b.y + block_rows ()) >> down));
+}
+
+INLINE void
+prefetch_block (PLANES, Block b)
+{
+  const Format from = {FROM}, to = {TO};
+
+  prefetch_plane (PASS (from0), &from, 0, b);
+  if (reads_chroma ()) {
+    prefetch_plane (PASS (from1), &from, 1, b);
+    prefetch_plane (PASS (from2), &from, 2, b);
+  }
+  /* Single rows are written in the order of memory, which needs no hint. */
+  if (block_rows () == 2) {
+    prefetch_plane (PASS (to0), &to, 0, b);
+    prefetch_plane (PASS (to1), &to, 1, b);
+    prefetch_plane (PASS (to2), &to, 2, b);
+  }
+}
+#else
+#define prefetch_block(...)
+#endif
+
 __kernel void
 convert (PLANES, int width, int height, int band)
 {
 #if CPU
   int top = get_global_id (1) * 2 * band, bottom = LEAST (top + 2 * band, height);
 
-  for (int y = top; y < bottom; y += 2) {
+  for (int y = top; y < bottom; y += block_rows ()) {
     int pair = 0;
 
-    for (; 2 * (pair + VEC) <= width && y + 1 < height; pair += VEC)
+    for (; 2 * (pair + VEC) <= width && y + block_rows () <= height; pair += VEC) {
+      prefetch_block (PASS_PLANES, (Block){pair, y, width, height});
       convert_block (PASS_PLANES, (Block){pair, y, width, height}, true);
+    }
     for (; 2 * pair < width; pair += VEC)
       convert_block (PASS_PLANES, (Block){pair, y, width, height}, false);
   }

@@ -209,7 +209,7 @@ write_block (DST (q), Row r, int x, bool whole, const Lanes samples[8])
   int size = r.channels * BYTES, to_x = x >> HALVE;
 
   pack (PASS (q), to_x * size, r.y, (r.to.x - to_x) * size, whole, r.channels * 2 >> HALVE, BYTES,
-      samples);
+      false, samples);
 }
 
 INLINE void

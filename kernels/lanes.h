@@ -3,7 +3,8 @@
  * A run is VEC groups of n samples, of 1 or 2 bytes each. unpack() puts sample k of group i in
  * lane i of samples[k], and pack() is its inverse. x counts bytes, and is a multiple of the run's
  * size. The row ends `room` bytes after x; a run that is `whole` is known to fit.
- * n, bytes and whole are constants.
+ * Where pack() `clamps`, which is for single bytes in HOST_MEMORY, samples are signed and may lie
+ * outside 0 to 255. n, bytes, whole and clamps are constants.
  */
 #ifndef LANES_H
 #define LANES_H
@@ -66,9 +67,41 @@ write_part (__global uchar *restrict to, const Bytes *from, int count)
 #define ZIP_PAIRS(a, b, ...) \
   as_ushort16 (__builtin_shufflevector (as_uint8 (a), as_uint8 (b), __VA_ARGS__))
 
+typedef char Bytes32 __attribute__ ((vector_size (32)));
+
+#define SHUFFLE_BYTES(a, b, f)                                         \
+  as_ushort16 (__builtin_shufflevector (__builtin_astype (a, Bytes32), \
+      __builtin_astype (b, Bytes32), SIXTEEN (f, 0), SIXTEEN (f, 16)))
+
+/* A CPU shuffles fastest within each half of a vector. These are byte k of such a shuffle, and
+ * SWAP_MIDDLE makes it one of whole vectors. */
+#define EVEN_BYTES(k) ((k) % 8 * 2 + (k) % 16 / 8 * 32 + (k) / 16 * 16)
+#define ODD_BYTES(k) (EVEN_BYTES (k) + 1)
+#define FIRST_IN_TURN(k) ((k) % 16 / 2 + (k) % 2 * 32 + (k) / 16 * 16)
+#define LAST_IN_TURN(k) (FIRST_IN_TURN (k) + 8)
+#define HALVES_IN_TURN(k) ((k) % 16 / 2 + (k) % 2 * 8 + (k) / 16 * 16)
+#define SWAP_MIDDLE(v) as_ushort16 (as_ulong4 (v).s0213)
+
 INLINE ushort16
-join_bytes (ushort16 low, ushort16 high)
+to_byte (ushort16 v, bool clamps)
 {
+  short16 positive = MOST (as_short16 (v), (short16) 0);
+
+  return clamps ? as_ushort16 (LEAST (positive, (short16) 255)) : v;
+}
+
+INLINE ushort16
+join_bytes (ushort16 low, ushort16 high, bool clamps)
+{
+#ifdef __AVX2__
+  if (clamps) {
+    Bytes32 both = __builtin_ia32_packuswb256 (as_short16 (low), as_short16 (high));
+
+    return SHUFFLE_BYTES (both, both, HALVES_IN_TURN);
+  }
+#endif
+  low = to_byte (low, clamps);
+  high = to_byte (high, clamps);
 #ifdef __SPIR__
   /* Oclgrind cannot run the byte swaps and funnel shifts that LLVM makes of the other form. */
   return as_ushort16 (__builtin_shufflevector (LANES_AS (uchar, low), LANES_AS (uchar, high),
@@ -125,6 +158,11 @@ weave (ushort16 *w, int n)
   }
 }
 
+/* The sample that is byte k of the words once they are apart. Groups of four bytes come apart into
+ * even and odd ones, so that the luma of YUY2 stays as it is in a plane. */
+#define IS_PACKED_YUV(n, bytes) ((n) == 4 && (bytes) == 1)
+#define SAMPLE_IN(n, bytes, k) (IS_PACKED_YUV (n, bytes) ? (k) / 2 + (k) % 2 * 2 : (k))
+
 /* A run as it lies in memory, at @size bytes a group. Single bytes are widened. */
 INLINE void
 load_words (SRC (p), int x, int y, int room, bool whole, int size, ushort16 words[4])
@@ -147,29 +185,48 @@ unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *sa
   ushort16 words[4];
 
   load_words (PASS (p), x, y, room, whole, size, words);
-  if (size > 2)
+  if (IS_PACKED_YUV (n, bytes)) {
+    ushort16 even = SHUFFLE_BYTES (words[0], words[1], EVEN_BYTES);
+    ushort16 odd = SHUFFLE_BYTES (words[0], words[1], ODD_BYTES);
+
+    words[0] = SWAP_MIDDLE (even);
+    words[1] = SWAP_MIDDLE (odd);
+  } else if (size > 2) {
     unweave (words, size / 2);
+  }
   FOR_UNROLLED (k, 0, 8)
     if (k < n)
-      samples[k] = bytes == 2 ? words[k] : k & 1 ? words[k / 2] >> 8 : words[k / 2] & (Lanes) 255;
+      samples[SAMPLE_IN (n, bytes, k)] = bytes == 2 ? words[k]
+                                         : k & 1    ? words[k / 2] >> 8
+                                                    : words[k / 2] & (Lanes) 255;
 }
 
 INLINE void
-pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes *samples)
+pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, bool clamps,
+    const Lanes *samples)
 {
   int size = n * bytes;
   ushort16 words[4];
   Bytes part;
 
   if (size == 1 && whole) {
-    WRITE (uchar16, p, x, y) = LANES_AS (uchar, samples[0]);
+    WRITE (uchar16, p, x, y) = LANES_AS (uchar, to_byte (samples[0], clamps));
   } else if (size == 1) {
-    part.narrow = LANES_AS (uchar, samples[0]);
+    part.narrow = LANES_AS (uchar, to_byte (samples[0], clamps));
   } else {
     FOR_UNROLLED (k, 0, 4)
       if (2 * k < size)
-        words[k] = bytes == 2 ? samples[k] : join_bytes (samples[2 * k], samples[2 * k + 1]);
-    weave (words, size / 2);
+        words[k] = bytes == 2 ? samples[k]
+                              : join_bytes (samples[SAMPLE_IN (n, 1, 2 * k)],
+                                    samples[SAMPLE_IN (n, 1, 2 * k + 1)], clamps);
+    if (IS_PACKED_YUV (n, bytes)) {
+      ushort16 even = SWAP_MIDDLE (words[0]), odd = SWAP_MIDDLE (words[1]);
+
+      words[0] = SHUFFLE_BYTES (even, odd, FIRST_IN_TURN);
+      words[1] = SHUFFLE_BYTES (even, odd, LAST_IN_TURN);
+    } else {
+      weave (words, size / 2);
+    }
     FOR_UNROLLED (k, 0, 4) {
       if (2 * k < size && whole)
         WRITE (ushort16, p, x + 32 * k, y) = words[k];
@@ -232,7 +289,8 @@ unpack (SRC (p), int x, int y, int room, bool whole, int n, int bytes, Lanes *sa
 }
 
 INLINE void
-pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, const Lanes *samples)
+pack (DST (p), int x, int y, int room, bool whole, int n, int bytes, bool clamps,
+    const Lanes *samples)
 {
   int size = n * bytes * VEC, chunk = CHUNK (size);
   uint words[16] = {0};

@@ -80,8 +80,6 @@ gather (SRC (p), Row r, ulong at, const int rows[2])
 
 #define SHUFFLES(r, at) ((r).channels * BYTES == 1 && (int) ((at) >> 32) + 32 <= (r).from.x)
 
-typedef char Bytes32 __attribute__ ((vector_size (32)));
-
 /* Bytes @index of the 16 from x on. */
 INLINE uint8
 pick (SRC (p), int x, int y, uint8 index)
@@ -138,9 +136,9 @@ resize_block (SRC (p), DST (q), Row r, int x, bool shuffles)
         AS_LANES (CAT (as_uint, VEC) (upper + (lower - upper) * down + 0x1p23f) - 0x4b000000);
   }
   if (shuffles || x + VEC <= r.to.x)
-    pack (PASS (q), x * size, r.y, 0, true, r.channels, BYTES, samples);
+    pack (PASS (q), x * size, r.y, 0, true, r.channels, BYTES, false, samples);
   else
-    pack (PASS (q), x * size, r.y, (r.to.x - x) * size, false, r.channels, BYTES, samples);
+    pack (PASS (q), x * size, r.y, (r.to.x - x) * size, false, r.channels, BYTES, false, samples);
 }
 
 INLINE void

@@ -41,13 +41,6 @@ typedef vint vcode;
 #define TO_CODE TO_INT
 #endif
 
-/* Rows of a narrow window are too short for a CPU to notice that they will be read. */
-#if HOST_MEMORY && (defined(__x86_64__) || defined(__aarch64__))
-#define PREFETCH(pointer) __builtin_prefetch ((const void *) (size_t) (pointer))
-#else
-#define PREFETCH(pointer)
-#endif
-
 /* The pixel that each lane belongs to. */
 INLINE vint
 lane_pixels (int ch)
