@@ -18,7 +18,6 @@ struct _GstClPyramid {
   ClsVideo video;
   ClsPyramidParams params;
   ClsPyramid *plan;
-  gboolean failed; /* an error has been posted */
 };
 
 /* What the properties say now. */

@@ -38,16 +38,6 @@ gst_cl_pyramid_params (GstClPyramid *self)
   return params;
 }
 
-/* Posts @error, if there is one. Told of an error, a source would add one of its own to ours. */
-static GstFlowReturn
-fail (GstClPyramid *self, GError *error)
-{
-  if (error)
-    gst_cls_glue_fail (self->glue, error);
-  self->failed = TRUE;
-  return GST_FLOW_FLUSHING;
-}
-
 static gboolean
 mark_reconfigure (GstElement *element, GstPad *pad, gpointer unused)
 {
@@ -129,7 +119,7 @@ fill (GstClPyramid *self, GPtrArray *pads, GstBuffer *input, GstBuffer **outputs
   }
   if (!error)
     cls_pyramid_run (self->plan, frames, &error);
-  return gst_cls_glue_finish (self->glue, error) == GST_FLOW_OK ? GST_FLOW_OK : fail (self, NULL);
+  return gst_cls_glue_finish (self->glue, error) == GST_FLOW_OK ? GST_FLOW_OK : GST_FLOW_EOS;
 }
 
 /* Takes the buffers. The stream goes on while any branch takes it, and stops when one fails. */
@@ -183,8 +173,8 @@ gst_cl_pyramid_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *buffer)
   ClsPyramidParams params = gst_cl_pyramid_params (self);
   GError *error = NULL;
 
-  if (self->failed)
-    return GST_FLOW_FLUSHING;
+  if (gst_cls_glue_has_failed (self->glue))
+    return GST_FLOW_EOS;
   if (!self->caps)
     return GST_FLOW_NOT_NEGOTIATED;
 
@@ -193,7 +183,10 @@ gst_cl_pyramid_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *buffer)
   params.wanted = levels_of (pads);
   if (flow == GST_FLOW_OK && update_plan (self, &params, &error))
     return process (self, pads, input);
-  return error ? fail (self, error) : flow;
+  if (!error)
+    return flow;
+  gst_cls_glue_fail (self->glue, error);
+  return GST_FLOW_EOS;
 }
 
 void
@@ -205,7 +198,6 @@ gst_cl_pyramid_reset (GstClPyramid *self)
     gst_cl_pyramid_pad_drop_pool (pads->pdata[i]);
   g_clear_pointer (&self->plan, cls_pyramid_free);
   gst_clear_caps (&self->caps);
-  self->failed = FALSE;
 }
 
 static void
@@ -223,21 +215,22 @@ gst_cl_pyramid_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstClPyramid *self = GST_CL_PYRAMID (parent);
   GstEventType type = GST_EVENT_TYPE (event);
+  gboolean failed = gst_cls_glue_has_failed (self->glue);
   GError *error = NULL;
   GstCaps *caps;
 
-  if (type == GST_EVENT_CAPS && !self->failed) {
+  if (type == GST_EVENT_CAPS && !failed) {
     gst_event_parse_caps (event, &caps);
     set_caps (self, caps, &error);
   }
   /* A pad that a flush kept from getting its caps must have them before the segment. */
-  if ((type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT) && self->caps && !self->failed) {
+  if ((type == GST_EVENT_CAPS || type == GST_EVENT_SEGMENT) && self->caps && !failed) {
     g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SRC);
 
     negotiate (self, pads, gst_cl_pyramid_params (self).scale, &error);
   }
   if (error)
-    fail (self, error);
+    gst_cls_glue_fail (self->glue, error);
 
   if (type != GST_EVENT_CAPS)
     return gst_pad_event_default (pad, parent, event);

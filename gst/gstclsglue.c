@@ -259,6 +259,12 @@ gst_cls_glue_fail (GstClsGlue *glue, GError *error)
 }
 
 gboolean
+gst_cls_glue_has_failed (GstClsGlue *glue)
+{
+  return g_atomic_int_get (&glue->failed);
+}
+
+gboolean
 gst_cls_glue_propose_allocation (GstClsGlue *glue, GstQuery *query)
 {
   g_autoptr (ClsDevice) device = ref_device (glue);

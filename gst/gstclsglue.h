@@ -37,6 +37,9 @@ ClsStorage gst_cls_glue_storage (GstClsGlue *glue, const ClsVideo *videos, guint
 /* Posts @error, which it takes, as the element's error, unless it has posted one since it left
  * READY. Always GST_FLOW_ERROR. */
 GstFlowReturn gst_cls_glue_fail (GstClsGlue *glue, GError *error);
+/* From then on the element answers buffers with GST_FLOW_EOS, and takes any caps: told of an error
+ * or a refusal, every source would add a message of its own to ours. */
+gboolean gst_cls_glue_has_failed (GstClsGlue *glue);
 
 /* Whole answers: the element does not chain up. After decide, the query's first pool is configured
  * for the query's caps, and not yet active. */

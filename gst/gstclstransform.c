@@ -153,6 +153,46 @@ transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
   return gst_cls_glue_finish (glue, error);
 }
 
+static gboolean
+has_failed (GstBaseTransform *base)
+{
+  return gst_cls_glue_has_failed (PRIVATE (base)->glue);
+}
+
+static gboolean
+sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
+
+  if (is_caps && has_failed (base)) {
+    gst_event_unref (event);
+    return TRUE;
+  }
+  return PARENT->sink_event (base, event) || (is_caps && has_failed (base));
+}
+
+/* The parent class negotiates again here when downstream asks for it. */
+static GstFlowReturn
+submit_input_buffer (GstBaseTransform *base, gboolean discont, GstBuffer *input)
+{
+  if (has_failed (base)) {
+    gst_buffer_unref (input);
+    return GST_FLOW_EOS;
+  }
+
+  GstFlowReturn flow = PARENT->submit_input_buffer (base, discont, input);
+
+  return has_failed (base) ? GST_FLOW_EOS : flow;
+}
+
+static GstFlowReturn
+generate_output (GstBaseTransform *base, GstBuffer **output)
+{
+  GstFlowReturn flow = PARENT->generate_output (base, output);
+
+  return has_failed (base) ? GST_FLOW_EOS : flow;
+}
+
 /* The picture keeps its size and orientation, so what describes only those stays true. */
 static gboolean
 transform_meta (GstBaseTransform *base, GstBuffer *output, GstMeta *meta, GstBuffer *input)
@@ -170,6 +210,9 @@ transform_meta (GstBaseTransform *base, GstBuffer *output, GstMeta *meta, GstBuf
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *question)
 {
+  /* The parent class would try the caps again, and warn. */
+  if (GST_QUERY_TYPE (question) == GST_QUERY_ALLOCATION && has_failed (base))
+    return FALSE;
   return gst_cls_glue_query (PRIVATE (base)->glue, question) ||
          PARENT->query (base, direction, question);
 }
@@ -222,6 +265,9 @@ gst_cls_transform_class_init (GstClsTransformClass *klass)
   base_class->decide_allocation = decide_allocation;
   base_class->prepare_output_buffer = prepare_output_buffer;
   base_class->transform = transform;
+  base_class->sink_event = sink_event;
+  base_class->submit_input_buffer = submit_input_buffer;
+  base_class->generate_output = generate_output;
   base_class->transform_meta = transform_meta;
   base_class->stop = stop;
   gst_type_mark_as_plugin_api (GST_TYPE_CLS_TRANSFORM, 0);

@@ -43,13 +43,14 @@ on_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Outcome *outcome)
   gst_buffer_unmap (buffer, &map);
 }
 
-/* A source adds that its stream has stopped. Each of ours, e and e2 to e3, says it once at most. */
+/* Only ours, e and e2 to e3, complain, and each of them once at most. */
 static void
 count_error (GstMessage *message, GHashTable *senders, Outcome *outcome)
 {
   const char *name = GST_MESSAGE_SRC_NAME (message);
 
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR && name[0] == 'e') {
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+    fail_unless (name[0] == 'e', "%s adds an error", name);
     fail_unless (g_hash_table_add (senders, GST_MESSAGE_SRC (message)), "two errors from %s", name);
     g_autoptr (GError) error = NULL;
 
