@@ -151,6 +151,7 @@ device_clear (gpointer data)
   ClsDevicePrivate *self = data;
   ClsDevice *device = &self->public;
 
+  g_clear_pointer (&self->last_kernel, clReleaseEvent);
   close_queue (device->upload);
   close_queue (device->compute);
   close_queue (device->download);

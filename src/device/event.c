@@ -1,5 +1,5 @@
 /* Ordering work between queues, and waiting for it. */
-#include "device/device.h"
+#include "device/private.h"
 
 /* Microseconds. A wait that is shorter than a sleep can be is spent looking. */
 #define LOOK_TIME 30
@@ -33,12 +33,26 @@ cls_event_clear (cl_event *event)
   *event = NULL;
 }
 
+/* The last kernel's event, if no call has followed it. A marker would cost a CPU driver as much as
+ * a small picture does, because it wakes all of the driver's threads once more. */
+static cl_event
+take_last_kernel (ClsDevicePrivate *self)
+{
+  cls_driver_enter ();
+  cl_event event = g_steal_pointer (&self->last_kernel);
+
+  if (cls_driver_turn () != self->last_kernel_turn + 1)
+    g_clear_pointer (&event, clReleaseEvent);
+  cls_driver_leave (CL_SUCCESS);
+  return event;
+}
+
 cl_event
 cls_device_mark (ClsDevice *device, GError **error)
 {
-  cl_event event = NULL;
+  cl_event event = take_last_kernel (CLS_PRIVATE (device));
 
-  if (CLS_CALL (error, clEnqueueMarkerWithWaitList, device->compute, 0, NULL, &event) &&
+  if ((event || CLS_CALL (error, clEnqueueMarkerWithWaitList, device->compute, 0, NULL, &event)) &&
       !CLS_CALL (error, clFlush, device->compute))
     cls_event_clear (&event);
   return event;

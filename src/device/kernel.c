@@ -85,6 +85,24 @@ set_args (cl_kernel kernel, const ClsArg *args, guint n_args, GError **error)
   return TRUE;
 }
 
+/* @event may be NULL. */
+static gboolean
+enqueue (ClsKernel *self, const ClsRange *range, cl_event *event, GError **error)
+{
+  ClsDevicePrivate *device = CLS_PRIVATE (self->device);
+
+  cls_driver_enter ();
+  g_clear_pointer (&device->last_kernel, clReleaseEvent);
+  device->last_kernel_turn = cls_driver_turn ();
+  if (!event && self->device->is_cpu)
+    event = &device->last_kernel;
+
+  cl_int status = clEnqueueNDRangeKernel (
+      self->device->compute, self->kernel, 3, NULL, range->items, range->group, 0, NULL, event);
+
+  return cls_check (cls_driver_leave (status), "clEnqueueNDRangeKernel", error);
+}
+
 gboolean
 cls_kernel_run (
     ClsKernel *kernel, const ClsRange *range, const ClsArg *args, guint n_args, GError **error)
@@ -94,8 +112,7 @@ cls_kernel_run (
   cl_event event = NULL;
 
   if (!set_args (kernel->kernel, args, n_args, error) ||
-      !CLS_CALL (error, clEnqueueNDRangeKernel, kernel->device->compute, kernel->kernel, 3, NULL,
-          fitted.items, fitted.group, 0, NULL, profile ? &event : NULL)) {
+      !enqueue (kernel, &fitted, profile ? &event : NULL, error)) {
     g_prefix_error (error, "kernel %s: ", kernel->name);
     return FALSE;
   }

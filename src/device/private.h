@@ -13,6 +13,9 @@ typedef struct {
   guint base_align;    /* bytes */
   ClsProfile *profile; /* NULL unless CLS_PROFILE=1 */
   gint uploads, downloads;
+  /* On a CPU, the last kernel's event, or NULL, and the turn that enqueued it. Used in a turn. */
+  cl_event last_kernel;
+  guint64 last_kernel_turn;
 
   GMutex lock;
   GHashTable *programs;
@@ -30,6 +33,9 @@ cls_round_up (guint64 value, guint64 multiple)
  * that walk down narrow columns would otherwise spend much of their time on page tables. */
 #define CLS_HUGE_PAGE (2 << 20)
 void *cls_pages_alloc (gsize bytes);
+
+/* status.c: the number of the caller's turn, between cls_driver_enter() and cls_driver_leave(). */
+guint64 cls_driver_turn (void);
 
 /* select.c */
 char *cls_device_string (cl_device_id id, cl_device_info what);

@@ -1,5 +1,5 @@
 /* Calls into the driver, and their status codes as errors. */
-#include "device/device.h"
+#include "device/private.h"
 
 #define ROW(status) [-(status)] = #status
 
@@ -35,11 +35,19 @@ static const char *const names[] = {
 };
 
 static GMutex driver;
+static guint64 turn;
 
 void
 cls_driver_enter (void)
 {
   g_mutex_lock (&driver);
+  turn++;
+}
+
+guint64
+cls_driver_turn (void)
+{
+  return turn;
 }
 
 cl_int
