@@ -219,4 +219,68 @@ blur_block (SRC (p), Row r, int x, bool whole, Lanes samples[8])
       two_columns (PASS (p), r, x + 2 * VEC), samples);
 }
 
+#if CPU
+
+/* Along a row, each block's columns serve its neighbours too. */
+INLINE void
+blur_row (SRC (p), DST (q), Row r)
+{
+  const int step = 2 * VEC, end = r.from.x / step * step, size = r.channels * BYTES << HALVE;
+  const Columns beyond = two_columns (PASS (p), r, r.from.x);
+  const Columns rest = end < r.from.x ? columns (PASS (p), r, end, false) : beyond;
+  Columns left = two_columns (PASS (p), r, -2), here = rest;
+  Lanes samples[8];
+
+  if (end > 0) {
+    here = columns (PASS (p), r, 0, true);
+    for (int x = step; x < end; x += step) {
+      const Columns right = columns (PASS (p), r, x, true);
+
+      /* What the next row adds, in the order of memory. */
+      FOR_UNROLLED (line, 0, 4)
+        if (64 * line < size * step)
+          PREFETCH (ADDRESS (p, size * x + 64 * line, TAP_ROW (r, 5)));
+      blur_across (r, left, here, right, samples);
+      write_block (PASS (q), r, x - step, true, samples);
+      left = here;
+      here = right;
+    }
+    blur_across (r, left, here, rest, samples);
+    write_block (PASS (q), r, end - step, true, samples);
+    left = here;
+  }
+  if (end < r.from.x) {
+    Columns right = beyond;
+
+    /* A part that lacks one column reaches the second one past the row. */
+    FOR_UNROLLED (c, 0, 4)
+      right.even[c] = beyond.odd[c];
+    blur_across (r, left, rest, right, samples);
+    write_block (PASS (q), r, end, false, samples);
+  }
+}
+
+#else
+
+/* Of the row, the work-item's block. */
+INLINE void
+blur_row (SRC (p), DST (q), Row r)
+{
+  const int step = 2 * VEC;
+  int x = get_global_id (0) * step, end = x + 1;
+  Lanes samples[8];
+
+  if (x + step <= r.from.x) {
+    blur_block (PASS (p), r, x, true, samples);
+    write_block (PASS (q), r, x, true, samples);
+    x += step;
+  }
+  if (x < LEAST (end, r.from.x)) {
+    blur_block (PASS (p), r, x, false, samples);
+    write_block (PASS (q), r, x, false, samples);
+  }
+}
+
+#endif
+
 #endif

@@ -15,6 +15,7 @@ kernel_files = files(
   'gain.h',
   'gains.cl',
   'gaussian.h',
+  'halve-bands.cl',
   'halve-twice.cl',
   'lanes.h',
   'level.h',

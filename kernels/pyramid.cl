@@ -3,39 +3,6 @@
  */
 #include "gaussian.h"
 
-INLINE void
-blur_row (SRC (p), DST (q), Row r)
-{
-  const int step = 2 * VEC;
-  int x = get_global_id (0) * step, end = CPU ? r.from.x : x + 1;
-  Lanes samples[8];
-
-#if CPU
-  /* Along a row, each block's columns serve its neighbours too. */
-  if (2 * step <= end) {
-    Columns left = two_columns (PASS (p), r, -2), here = columns (PASS (p), r, 0, true);
-
-    for (; x + 2 * step <= end; x += step) {
-      Columns right = columns (PASS (p), r, x + step, true);
-
-      blur_across (r, left, here, right, samples);
-      write_block (PASS (q), r, x, true, samples);
-      left = here;
-      here = right;
-    }
-  }
-#endif
-  if (x + step <= r.from.x) {
-    blur_block (PASS (p), r, x, true, samples);
-    write_block (PASS (q), r, x, true, samples);
-    x += step;
-  }
-  if (x < LEAST (end, r.from.x)) {
-    blur_block (PASS (p), r, x, false, samples);
-    write_block (PASS (q), r, x, false, samples);
-  }
-}
-
 /* Where the centre of a pixel of the target lies in the source, with 32 bits of fraction. */
 #define POSITION(r, column) ((ulong2) (column, (r).y) * (r).step + ((r).step - (1UL << 32)) / 2)
 

@@ -13,6 +13,13 @@
 /* From a larger level, or a coloured one, a GPU makes two sooner in two launches than in one. */
 #define MOST_BYTES_FOR_TWO (2 << 20)
 
+/* As halve-bands.cl wants them. */
+#define BAND_STEPS 4
+#define BAND_MULTIPLE 8
+#define LEAST_BAND 32
+/* A smaller level is done on one core before a second launch could start. */
+#define LEAST_BYTES_TO_SHARE (384 << 10)
+
 struct ClsPyramid {
   ClsDevice *device;
   guint last;    /* the smallest level that is wanted */
@@ -20,6 +27,7 @@ struct ClsPyramid {
   guint lanes, border_value;
   ClsKernel *blur, *resize; /* at half scale, the blur also decimates */
   ClsKernel *halve_twice;
+  ClsKernel *halve_bands;                /* makes all levels, where there is one */
   ClsFrame *blurred;                     /* between the two; each level uses its top left corner */
   ClsFrame *between[CLS_PYRAMID_LEVELS]; /* the levels that are not wanted */
 };
@@ -56,6 +64,7 @@ build_kernels (ClsPyramid *self, const ClsFormat *format, const ClsPyramidParams
     ClsStorage storage, GError **error)
 {
   gboolean orb = params->scale == CLS_PYRAMID_ORB;
+  gboolean in_bands = !orb && cls_launch_is_wide (self->device, storage);
   guint channels = format->components[0].step;
 
   self->lanes = cls_launch_is_wide (self->device, storage) ? 16 : channels == 4 ? 4 : 8;
@@ -67,13 +76,15 @@ build_kernels (ClsPyramid *self, const ClsFormat *format, const ClsPyramidParams
           TILE_BLOCKS, TILE_ROWS);
   ClsProgramParams once = {.file = "pyramid.cl", .options = options, .storage = storage};
   ClsProgramParams twice = {.file = "halve-twice.cl", .options = options, .storage = storage};
+  ClsProgramParams bands = {.file = "halve-bands.cl", .options = options, .storage = storage};
   const struct {
     gboolean needed;
     ClsKernel **kernel;
     const ClsProgramParams *program;
     const char *name;
   } kernels[] = {
-      {self->in_twos > 0, &self->blur, &once, "blur"},
+      {in_bands && self->last > 0, &self->halve_bands, &bands, "halve_bands"},
+      {!in_bands && self->in_twos > 0, &self->blur, &once, "blur"},
       {orb && self->last > 0, &self->resize, &once, "resize"},
       {self->in_twos < self->last, &self->halve_twice, &twice, "halve_twice"},
   };
@@ -154,6 +165,7 @@ cls_pyramid_free (ClsPyramid *self)
   g_clear_pointer (&self->blur, cls_kernel_free);
   g_clear_pointer (&self->resize, cls_kernel_free);
   g_clear_pointer (&self->halve_twice, cls_kernel_free);
+  g_clear_pointer (&self->halve_bands, cls_kernel_free);
   cls_device_unref (self->device);
   g_free (self);
 }
@@ -226,11 +238,49 @@ frame_of (const ClsPyramid *self, ClsFrame *const *levels, guint level)
   return self->between[level] ? self->between[level] : levels[level];
 }
 
+static guint
+band_of (const ClsPyramid *self, const ClsVideo *from, guint rows)
+{
+  gboolean shares = (guint64) cls_video_row_bytes (from, 0) * from->height >= LEAST_BYTES_TO_SHARE;
+  guint band = shares ? cls_launch_rows (self->device, 1, rows).band : rows;
+
+  return MAX (CLS_DIV_UP (band, BAND_MULTIPLE) * BAND_MULTIPLE, LEAST_BAND);
+}
+
+/* From level @first to the next few. */
+static gboolean
+reduce_in_bands (ClsPyramid *self, ClsFrame *const *levels, guint first, GError **error)
+{
+  guint steps = MIN (self->last - first, BAND_STEPS), count = 0;
+  const ClsFrame *frames[BAND_STEPS + 1];
+  cl_int2 size = size_of (frame_of (self, levels, first)), bands = {{0}};
+
+  for (guint i = 0; i <= BAND_STEPS; i++)
+    frames[i] = frame_of (self, levels, first + MIN (i, steps));
+  for (guint p = 0; p < frames[1]->video.format->n_planes; p++) {
+    guint rows = cls_video_rows (&frames[1]->video, p);
+
+    bands.s[p] = (cl_int) band_of (self, &frames[0]->video, rows);
+    count = MAX (count, CLS_DIV_UP (rows, bands.s[p]));
+  }
+
+  for (guint at_edges = 0; at_edges < (count > 1 && steps > 1 ? 2 : 1); at_edges++)
+    if (!CLS_RUN (self->halve_bands, (&(ClsRange){.items = {1, count}}), error, PLANES (frames[0]),
+            PLANES (frames[1]), PLANES (frames[2]), PLANES (frames[3]), PLANES (frames[4]),
+            CLS_VALUE (size), CLS_INT (self->border_value), CLS_VALUE (bands), CLS_INT (steps),
+            CLS_INT (at_edges)))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean
 cls_pyramid_run (ClsPyramid *self, ClsFrame *const *levels, GError **error)
 {
   guint level = 0;
 
+  for (; self->halve_bands && level < self->last; level += BAND_STEPS)
+    if (!reduce_in_bands (self, levels, level, error))
+      return FALSE;
   for (; level < self->in_twos; level++)
     if (!reduce (self, frame_of (self, levels, level), frame_of (self, levels, level + 1), error))
       return FALSE;

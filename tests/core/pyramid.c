@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define LEVELS 4
+#define LEVELS 7
 
 /* Fills @pictures from level 1 on, where a level is wanted. */
 static void
@@ -80,6 +80,23 @@ test_half_scale (ClsStorage storage)
   }
 }
 
+/* Large enough that a CPU shares the rows out. The last band is whole, has one row, or any number.
+ */
+static void
+test_bands_meet (void)
+{
+  ClsPyramidParams params = {.border = CLS_BORDER_CONSTANT, .storage = CLS_STORAGE_BUFFER};
+
+  check_size ("NV12", 386, 1024, params);
+  if (test_small ())
+    return;
+  check_size ("NV12", 383, 1025, params);
+  check_size ("NV12", 255, g_test_rand_int_range (1600, 3000), params);
+  params.border = CLS_BORDER_REFLECT;
+  if (test_device ()->is_cpu)
+    check_size ("GRAY16_LE", 200, g_test_rand_int_range (1000, 2000), params);
+}
+
 static void
 test_orb_scale (void)
 {
@@ -130,6 +147,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   test_add_storages ("/pyramid/half-scale-is-exact", test_half_scale);
+  g_test_add_func ("/pyramid/bands-meet-without-a-gap", test_bands_meet);
   g_test_add_func ("/pyramid/orb-scale-matches-the-reference", test_orb_scale);
   g_test_add_func ("/pyramid/sizes-round-up", test_sizes_round_up);
   g_test_add_func ("/pyramid/refusals-name-the-cause", test_refusals_name_the_cause);
