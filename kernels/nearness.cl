@@ -1,8 +1,10 @@
 /* Stamps the tiles around the seam. A work-item takes one tile that the seam can come to, and some
  * columns around it.
  *
- * A tile counts if the pictures meet in it, or if its side is not that of the last frame, as its
- * mask has then to be made anew. @sides has a map for the even frames and one for the odd. */
+ * A tile counts if the pictures meet in it, if one is not opaque there, or if its side is not that
+ * of the last frame, as its mask has then to be made anew. @sides has a map for the even frames and
+ * one for the odd. */
+#include "nearness.h"
 #include "seam_line.h"
 
 INLINE void
@@ -35,7 +37,8 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
 
     if (get_global_id (0) == 0)
       sides[near.frame % 2 * n_tiles + i] = side;
-    if (side && !(tile.alone & ~side) && side == sides[(near.frame + 1) % 2 * n_tiles + i])
+    if (side && !(tile.alone & ~side) && side == sides[(near.frame + 1) % 2 * n_tiles + i] &&
+        !(CPU && is_near (near, stamps, NEAR_CLEAR, tile.column * CLS_TILE, tile.row * CLS_TILE)))
       continue;
 
     FOR_UNROLLED (map, 0, 2) {

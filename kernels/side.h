@@ -104,7 +104,12 @@ tile_owner (SEAM, ClsRect seen_a, ClsRect seen_b, int kind, int x, int y)
   if (named != (CLS_MERGE_A | CLS_MERGE_B))
     return named;
 
-  return HAS_ALPHA ? 0 : tile_side (join, path, field, x, y);
+  /* It may lie on two of the window's tiles. */
+  FOR_UNROLLED (i, 0, HAS_ALPHA ? 2 : 0)
+    if (is_near (join.nearness, stamps, NEAR_CLEAR, x + i * (CLS_TILE - 1) - join.window.x0,
+            y - join.window.y0))
+      return 0;
+  return tile_side (join, path, field, x, y);
 }
 
 /* Added to the owner of a tile that its job's kind has the pyramid reach, but this frame's seam

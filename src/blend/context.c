@@ -22,6 +22,12 @@ static const struct {
     [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 16, 8, FALSE, TRUE},
 };
 
+gboolean
+cls_context_in_host_memory (const ClsContext *context)
+{
+  return context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER;
+}
+
 guint
 cls_context_channels (const ClsContext *context)
 {
@@ -41,7 +47,7 @@ cls_context_run_length (const ClsContext *context, ClsProgram program)
   gboolean needs_eight = (cls_context_channels (context) == 4 && program != CLS_PROGRAM_WARP) ||
                          (context->video.format->n_planes == 3 && program != CLS_PROGRAM_BANDS);
 
-  if (context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER)
+  if (cls_context_in_host_memory (context))
     return programs[program].cpu_run;
 
   return MAX (programs[program].gpu_run, needs_eight ? 8 : 4);

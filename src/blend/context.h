@@ -39,6 +39,9 @@ ClsKernel *cls_context_kernel (const ClsContext *context, ClsProgram program, co
     const char *options, GError **error);
 guint cls_context_run_length (const ClsContext *context, ClsProgram program);
 
+/* What the kernels call HOST_MEMORY: a CPU, which works in the frames' own memory. */
+gboolean cls_context_in_host_memory (const ClsContext *context);
+
 /* Samples of a pixel in layer 0. */
 guint cls_context_channels (const ClsContext *context);
 gboolean cls_context_has_chroma (const ClsContext *context);

@@ -16,6 +16,7 @@ struct ClsJoin {
   ClsJobs compared, merged, drawn;
   ClsJobs aligned; /* merged too, but from the pictures that the parallax has moved */
   ClsKernel *differ, *merge, *view;
+  ClsKernel *stamp_clear; /* NULL unless the map goes by the pictures' alpha too */
 };
 
 #define SEAM_ARGS(self)                                                     \
@@ -124,9 +125,14 @@ plan_bands (ClsJoin *self, const ClsJoinShape *shape, GError **error)
   if (cls_rect_is_empty (self->info.window) ||
       (shape->levels == 1 && context->params.debug_view == CLS_VIEW_RESULT))
     return TRUE;
-  if (self->seam && shape->meetings && context->params.debug_view <= CLS_VIEW_SEAM &&
+  if ((self->seam || shape->fills_in) && shape->meetings &&
+      context->params.debug_view <= CLS_VIEW_SEAM &&
       cls_near_map_pays (context, shape->meetings, shape->compared) &&
       !(self->near = cls_near_map_new (context, shape->meetings, shape->levels, error)))
+    return FALSE;
+  if (self->near && context->video.format->has_alpha &&
+      !(self->stamp_clear =
+              cls_context_kernel (context, CLS_PROGRAM_DIFFER, "stamp_clear", NULL, error)))
     return FALSE;
   return (self->bands = cls_bands_new (context, &params, error)) &&
          (self->differ = cls_context_kernel (context, CLS_PROGRAM_DIFFER, "differ", NULL, error)) &&
@@ -219,6 +225,7 @@ cls_join_free (ClsJoin *self)
   cls_jobs_clear (&self->compared);
   cls_jobs_clear (&self->merged);
   cls_jobs_clear (&self->drawn);
+  g_clear_pointer (&self->stamp_clear, cls_kernel_free);
   g_clear_pointer (&self->differ, cls_kernel_free);
   g_clear_pointer (&self->merge, cls_kernel_free);
   g_clear_pointer (&self->view, cls_kernel_free);
@@ -257,6 +264,16 @@ prime (ClsJoin *self, const ClsPictures *pictures, GError **error)
 }
 
 static gboolean
+map_nearness (ClsJoin *self, const ClsPictures *pictures, GError **error)
+{
+  cls_near_map_advance (self->near, &self->info);
+  return (!self->stamp_clear || CLS_RUN_JOBS (self->context, self->stamp_clear, &self->compared,
+                                    error, CLS_PICTURES (self->context, pictures),
+                                    CLS_VALUE (self->info), CLS_MEM (stamps (self)))) &&
+         cls_near_map_run (self->near, &self->info, self->path, self->field, error);
+}
+
+static gboolean
 merge (ClsJoin *self, const ClsJobs *jobs, const ClsPictures *pictures, ClsFrame *output,
     GError **error)
 {
@@ -278,8 +295,7 @@ cls_join_run (ClsJoin *self, const ClsPictures *pictures, ClsFrame *output, GErr
   return (!bands || self->primed || prime (self, pictures, error)) &&
          (!self->parallax || cls_parallax_run (self->parallax, pictures, &moved, error)) &&
          (!self->seam || cls_seam_run (self->seam, &moved, error)) &&
-         (!self->near ||
-             cls_near_map_run (self->near, &self->info, self->path, self->field, error)) &&
+         (!self->near || map_nearness (self, &moved, error)) &&
          (!bands || (differ (self, &self->compared, &moved, FALSE, error) &&
                         cls_bands_run (bands, self->info.nearness, stamps (self), error))) &&
          merge (self, &self->aligned, &moved, output, error) &&

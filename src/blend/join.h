@@ -14,6 +14,7 @@ typedef struct {
   ClsTiles *compared; /* of the window: 1 + the kind of its job of the difference */
   /* Of the window, as cls_near_map_new() takes it; NULL where the pictures can meet anywhere. */
   ClsTiles *meetings;
+  gboolean fills_in; /* most of those are there in case one picture has to fill in for the other */
   ClsTiles *corrected; /* of the window: where the pyramid reaches */
   ClsTiles *merged;    /* of the canvas: 1 + the kind of its merge job */
   ClsSeamCells cells;  /* the seam is straight where their reach is 0 */

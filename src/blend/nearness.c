@@ -48,7 +48,7 @@ cls_near_map_new (const ClsContext *context, const ClsTiles *meetings, guint lev
 
   if (!((self->tiles = cls_context_upload (context, tiles, error)) &&
           (self->sides = cls_device_alloc (context->device, 2 * (gsize) tiles->len, NULL, error)) &&
-          (self->stamps = cls_device_alloc (context->device, 2 * map, NULL, error)) &&
+          (self->stamps = cls_device_alloc (context->device, CLS_NEAR_MAPS * map, NULL, error)) &&
           (self->kernel =
                   cls_context_kernel (context, CLS_PROGRAM_NEARNESS, "stamp_near", NULL, error))))
     g_clear_pointer (&self, cls_near_map_free);
@@ -67,17 +67,23 @@ cls_near_map_free (ClsNearMap *self)
   g_free (self);
 }
 
+void
+cls_near_map_advance (ClsNearMap *self, ClsJoinInfo *info)
+{
+  /* Odd and even frames must go on taking turns when the count wraps. */
+  self->now.frame = self->now.frame == G_MAXUINT ? 2 : self->now.frame + 1;
+  info->nearness = self->now;
+}
+
 gboolean
-cls_near_map_run (ClsNearMap *self, ClsJoinInfo *info, cl_mem path, cl_mem field, GError **error)
+cls_near_map_run (
+    ClsNearMap *self, const ClsJoinInfo *info, cl_mem path, cl_mem field, GError **error)
 {
   const ClsRange range =
       self->context->device->is_cpu
           ? (ClsRange){{1, CLS_DIV_UP (self->n_tiles, CLS_SEAM_TILES_IN_ITEM)}, {1}}
           : (ClsRange){{GPU_ITEMS_IN_TILE, self->n_tiles}, {GPU_ITEMS_IN_TILE, 4}};
 
-  /* Odd and even frames must go on taking turns when the count wraps. */
-  self->now.frame = self->now.frame == G_MAXUINT ? 2 : self->now.frame + 1;
-  info->nearness = self->now;
   return CLS_RUN (self->kernel, &range, error, CLS_MEM (self->tiles), CLS_INT (self->n_tiles),
       CLS_VALUE (*info), CLS_MEM (path), CLS_MEM (field), CLS_MEM (self->sides),
       CLS_INT (self->radius), CLS_MEM (self->stamps));

@@ -25,5 +25,6 @@ ClsNearMap *cls_near_map_new (
 void cls_near_map_free (ClsNearMap *self);
 
 /* Starts a frame, and sets @info's nearness. */
+void cls_near_map_advance (ClsNearMap *self, ClsJoinInfo *info);
 gboolean cls_near_map_run (
-    ClsNearMap *self, ClsJoinInfo *info, cl_mem path, cl_mem field, GError **error);
+    ClsNearMap *self, const ClsJoinInfo *info, cl_mem path, cl_mem field, GError **error);

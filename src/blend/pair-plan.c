@@ -34,6 +34,12 @@ rects_touch (ClsRect a, ClsRect b)
   return !cls_rect_is_empty (cls_rect_intersect (a, b));
 }
 
+static gboolean
+both_see (const PairPlan *self, ClsRect rect)
+{
+  return rect_holds (self->places[0].seen, rect) && rect_holds (self->places[1].seen, rect);
+}
+
 static gint
 sides_of (ClsRect tile, ClsRect mixed)
 {
@@ -93,9 +99,8 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
   const gint reach = cls_bands_reach (shape->levels);
   const gint roam = fade + 1 + (dynamic ? lay_out_seam (self, shape, half - fade - reach) : 0);
   /* A picture may also have to fill in for the other, and a debug view shows the whole window. */
-  const gboolean near_seam =
-      rect_holds (self->places[0].seen, window) && rect_holds (self->places[1].seen, window) &&
-      !self->context->video.format->has_alpha && params->debug_view == CLS_VIEW_RESULT;
+  const gboolean near_seam = both_see (self, window) && !self->context->video.format->has_alpha &&
+                             params->debug_view == CLS_VIEW_RESULT;
   const ClsRect mixed = near_seam ? (ClsRect){seam - roam, 0, seam + roam, window.y1} : window;
   const ClsRect reached =
       cls_rect_intersect (window, (ClsRect){mixed.x0 - reach, 0, mixed.x1 + reach, window.y1});
@@ -104,6 +109,13 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
   shape->compared = cls_tiles_new (window.x1 - window.x0, window.y1);
   shape->corrected = cls_tiles_new (window.x1 - window.x0, window.y1);
   cls_tiles_mark (shape->compared, within, 1);
+  shape->fills_in = !near_seam && params->debug_view == CLS_VIEW_RESULT &&
+                    cls_context_in_host_memory (self->context);
+  if (near_seam || shape->fills_in) {
+    shape->meetings = cls_tiles_new (window.x1 - window.x0, window.y1);
+    cls_tiles_mark (
+        shape->meetings, (ClsRect){mixed.x0 - window.x0, 0, mixed.x1 - window.x0, window.y1}, 1);
+  }
   CLS_FOR_TILES (shape->compared, column, row) {
     ClsRect tile = cls_tiles_rect (shape->compared, column, row);
 
@@ -111,15 +123,9 @@ shape_window (const PairPlan *self, ClsJoinShape *shape, ClsRect *corrected)
     tile.x1 += window.x0;
     if (CLS_MARK (shape->compared, column, row))
       CLS_MARK (shape->compared, column, row) +=
-          sides_of (tile, mixed) |
-          (rect_holds (self->places[0].seen, tile) && rect_holds (self->places[1].seen, tile)
-                  ? 0
-                  : CLS_MERGE_EDGES);
-  }
-  if (near_seam) {
-    shape->meetings = cls_tiles_new (window.x1 - window.x0, window.y1);
-    cls_tiles_mark (
-        shape->meetings, (ClsRect){mixed.x0 - window.x0, 0, mixed.x1 - window.x0, window.y1}, 1);
+          sides_of (tile, mixed) | (both_see (self, tile) ? 0 : CLS_MERGE_EDGES);
+    if (shape->fills_in && !both_see (self, tile))
+      CLS_MARK (shape->meetings, column, row) += CLS_MERGE_A | CLS_MERGE_B;
   }
   /* The output's tiles lie on another grid than the window's. */
   cls_tiles_mark (

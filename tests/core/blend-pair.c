@@ -471,6 +471,65 @@ test_a_transparent_pixel_is_not_seen (void)
   }
 }
 
+/* Where one picture must fill in for the other, a CPU blends only around the gaps and the seam. A
+ * debug view has it blend the whole window, and that of the seam changes only a line. */
+static void
+check_gaps (const char *format, gint ypos, ClsSeamMode seam)
+{
+  const gint overlap = test_small () ? 100 : 600, height = test_small () ? 20 : 300;
+  const ClsVideo video = test_video (format, overlap + 22, height);
+  g_autoptr (TestPicture) left = test_picture_new (&video), right = test_picture_new (&video);
+  TestPicture *in[] = {left, right, NULL};
+  ClsPair pair = test_pair (left, right, overlap);
+  ClsBlendParams params = {.levels = test_small () ? 2 : 5, .seam = seam};
+
+  pair.inputs[1].ypos = ypos;
+
+  g_autoptr (TestBlend) blend = test_blend_new_pair (pair, in, params, CLS_STORAGE_BUFFER);
+
+  params.debug_view = CLS_VIEW_SEAM;
+
+  g_autoptr (TestBlend) whole = test_blend_new_pair (pair, in, params, CLS_STORAGE_BUFFER);
+
+  for (guint frame = 0; frame < (test_small () ? 2 : 8); frame++) {
+    guint lined = 0;
+
+    for (guint i = 0; i < 2; i++) {
+      const guint side = 1 << RANDOM (0, 6), u = RANDOM (0, overlap), v = RANDOM (0, height - 1),
+                  base = RANDOM (40, 160), hole = frame % 2 ? 0 : 200;
+
+      FOR_SAMPLES (in[i], 0, x, y) {
+        const guint alpha = x - u < side && y - v < side ? hole : 255;
+
+        for (guint c = 0; c < test_picture_components (in[i]); c++)
+          test_picture_set (in[i], c, x, y, c < 3 ? base + (x * 7 ^ y * 5) % 40 : alpha);
+      }
+    }
+    test_blend_run (blend, in, 2);
+    test_blend_run (whole, in, 2);
+    FOR_SAMPLES (blend->output, 0, x, y) {
+      const guint expected = test_picture_get (whole->output, 0, x, y);
+
+      if (expected == 255)
+        lined++;
+      else
+        g_assert_cmpfloat_with_epsilon (
+            (double) test_picture_get (blend->output, 0, x, y), (double) expected, 1.5);
+    }
+    g_assert_cmpuint (lined, <, overlap * height / 10);
+  }
+}
+
+static void
+test_gaps_are_filled_as_in_a_blend_of_the_whole_window (void)
+{
+  for (ClsSeamMode seam = CLS_SEAM_STRAIGHT; seam <= CLS_SEAM_DYNAMIC; seam++) {
+    check_gaps ("BGRA", 0, seam);
+    check_gaps ("BGRA", RANDOM (1, 18), seam);
+    check_gaps ("GRAY8", RANDOM (1, 18), seam);
+  }
+}
+
 static void
 test_debug_views_show_the_pyramid (ClsStorage storage)
 {
@@ -540,6 +599,8 @@ main (int argc, char **argv)
   test_add_storages (
       "/pair/a-window-of-another-width-is-resampled", test_a_window_of_another_width_is_resampled);
   g_test_add_func ("/pair/a-transparent-pixel-is-not-seen", test_a_transparent_pixel_is_not_seen);
+  test_add_formats ("/pair/gaps-are-filled-as-in-a-blend-of-the-whole-window",
+      test_gaps_are_filled_as_in_a_blend_of_the_whole_window);
   test_add_storages ("/pair/debug-views-show-the-pyramid", test_debug_views_show_the_pyramid);
   return test_run ();
 }
