@@ -3,7 +3,10 @@
  * The host defines the format: BYTES, BITS and SHIFT of a sample; CH, the samples of a pixel in
  * plane 0; CHROMA_ROWS in a block (0, 1 or 2); PLANAR where U and V have a plane each; ALPHA_LANE,
  * the fourth byte's place, and HAS_ALPHA; and the codes BLACK and WHITE. ODD is 1 where a
- * picture may start or end on an odd pixel of the canvas. */
+ * picture may start or end on an odd pixel of the canvas.
+ *
+ * With PACKED, which needs HOST_MEMORY, a pixel is a word of plane 0: its luma, LUMA_SHIFT bits up,
+ * and its U or V. */
 #ifndef BLOCK_H
 #define BLOCK_H
 
@@ -106,6 +109,30 @@ store_run (DST (p), int x, int y, vcode v, int n, int end, bool whole)
     store16_part (PASS (p), x + 16, y, more, left - 16);
 }
 
+#if PACKED
+ACCESS (vushort)
+
+INLINE vcode
+load_packed (SRC (p), bool chroma, int x, int y)
+{
+  const ushort shift = chroma ? 8 - LUMA_SHIFT : LUMA_SHIFT;
+
+  return TO_CODE (READ (vushort, p, 2 * x, y) >> shift & (vushort) MAX_CODE);
+}
+
+INLINE void
+store_packed (DST (p), int x, int y, vcode luma, vcode chroma, int end, bool whole)
+{
+  const vushort words = CONVERT (ushort, VEC, luma << LUMA_SHIFT | chroma << (8 - LUMA_SHIFT));
+
+  if (whole || x + VEC <= end)
+    WRITE (vushort, p, 2 * x, y) = words;
+  else
+    FOR_ROLLED (i, 0, end - x)
+      WRITE (ushort, p, 2 * (x + i), y) = lane (words, i);
+}
+#endif
+
 /* From chroma pixel @x on. */
 INLINE vcode
 load_chroma (SRC_FRAME (f), int x, int y)
@@ -118,6 +145,9 @@ load_chroma (SRC_FRAME (f), int x, int y)
 INLINE code
 load_lane (SRC_FRAME (f), bool chroma, int lane, int x, int y)
 {
+  if (PACKED)
+    return load_u8 (
+        PASS (f0), chroma ? 4 * x + lane % 2 * 2 + !LUMA_SHIFT : 2 * x + !!LUMA_SHIFT, y);
   return !chroma    ? load_sample (PASS (f0), x * CH + lane % CH, y)
          : !PLANAR  ? load_sample (PASS (f1), x * 2 + lane % 2, y)
          : lane % 2 ? load_sample (PASS (f2), x, y)
@@ -149,7 +179,11 @@ load_layer (SRC_FRAME (f), bool chroma, int x, int y, ClsRect rect, bool whole)
   if (!whole && (x < rect.x0 || x + (chroma ? HALF : BLOCK_WIDTH) > rect.x1))
     return load_clamped (PASS_FRAME (f), chroma, x, y, rect.x0, rect.x1 - 1);
 #endif
+#if PACKED
+  return load_packed (PASS (f0), chroma, chroma ? 2 * x : x, y);
+#else
   return chroma ? load_chroma (PASS_FRAME (f), x, y) : load_run (PASS (f0), x * CH, y, VEC);
+#endif
 }
 
 /* Twice the chroma halfway between pixel @x and the one @odd further on. */
@@ -216,8 +250,8 @@ prefetch_block (SRC_FRAME (f), int x, int y)
 {
   FOR_RUNS (r) {
     if (r < 2)
-      PREFETCH (ADDRESS (f0, x * CH * BYTES, y + r));
-    else
+      PREFETCH (ADDRESS (f0, x * CH * BYTES << PACKED, y + r));
+    else if (!PACKED)
       PREFETCH (ADDRESS (f1, (x >> PLANAR) * BYTES, (y >> SUB_Y) + r - 2));
     if (r >= 2 && PLANAR)
       PREFETCH (ADDRESS (f2, (x >> 1) * BYTES, (y >> SUB_Y) + r - 2));
@@ -236,6 +270,10 @@ store_block_if (DST_FRAME (f), int2 size, int x, int y, Block block, bool whole)
 
     if (!whole && (r & 1) && y + 1 >= size.y)
       continue;
+#if PACKED
+    if (r < 2)
+      store_packed (PASS (f0), x, row, v, block.run[r + 2], chroma_width * 2, whole);
+#else
     if (r < 2) {
       store_run (PASS (f0), x * CH, row, v, VEC, size.x * CH, whole);
     } else if (PLANAR) {
@@ -244,6 +282,7 @@ store_block_if (DST_FRAME (f), int2 size, int x, int y, Block block, bool whole)
     } else {
       store_run (PASS (f1), x, row, v, VEC, chroma_width * 2, whole);
     }
+#endif
   }
 }
 

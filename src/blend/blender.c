@@ -19,13 +19,18 @@ struct ClsBlender {
   Detour inputs[CLS_MAX_CAMERAS], output;
 };
 
-/* The kernels keep luma and chroma in planes of their own. */
+/* The kernels keep luma and chroma in planes of their own, but for a pair on a CPU where none of
+ * them resamples a picture. */
 static ClsVideo
-working_video (const ClsVideo *output)
+working_video (const ClsContext *context, const ClsBlendJob *job)
 {
-  ClsVideo video = *output;
+  const ClsPair *pair = job->pair;
+  const gboolean resamples =
+      !pair || job->params.parallax || (pair->merge_width && pair->merge_width != pair->overlap);
+  ClsVideo video = job->output;
 
-  if (video.format->model == CLS_MODEL_YUV && video.format->n_planes == 1)
+  if (video.format->model == CLS_MODEL_YUV && video.format->n_planes == 1 &&
+      (resamples || !cls_context_in_host_memory (context)))
     video.format = cls_format_find ("Y42B");
   return video;
 }
@@ -35,6 +40,7 @@ check_job (const ClsBlendJob *job, GError **error)
 {
   const ClsFormat *format = job->output.format;
 
+  /* The kernels have no room for more bits, and no case for 4:4:4, 24-bit RGB or V before U. */
   if (format->bits > 10 || (format->model == CLS_MODEL_YUV && !format->sub_x) ||
       (format->model == CLS_MODEL_RGB && format->components[0].step != 4) ||
       format->components[1].plane > format->components[2].plane ||
@@ -124,10 +130,10 @@ cls_blender_new (ClsDevice *device, const ClsBlendJob *job, ClsBlender *previous
   g_autoptr (ClsBlender) self = g_new0 (ClsBlender, 1);
 
   self->context = (ClsContext){.device = cls_device_ref (device),
-      .video = working_video (&job->output),
       .storage = job->storage,
       .params = job->params,
       .rig = job->layout != NULL};
+  self->context.video = working_video (&self->context, job);
   self->context.params.feather = MIN (job->params.feather, 2 * CLS_MAX_SIDE);
   self->n_cameras = job->layout ? cls_layout_canvas (job->layout)->n_cameras : 2;
   return plan (self, job, previous, error) ? g_steal_pointer (&self) : NULL;

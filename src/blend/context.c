@@ -6,20 +6,20 @@
 
 static const struct {
   const char *file;
-  guint cpu_run, gpu_run;
+  guint gpu_run;
   gboolean reads_frames, of_join;
 } programs[] = {
-    [CLS_PROGRAM_BANDS] = {"bands.cl", 16, 4, FALSE, FALSE},
-    [CLS_PROGRAM_DIFFER] = {"differ.cl", 16, 4, TRUE, TRUE},
-    [CLS_PROGRAM_GAINS] = {"gains.cl", 16, 4, FALSE, FALSE},
-    [CLS_PROGRAM_MERGE] = {"merge.cl", 16, 4, TRUE, TRUE},
-    [CLS_PROGRAM_PARALLAX] = {"parallax.cl", 16, 4, TRUE, FALSE},
-    [CLS_PROGRAM_PROBE] = {"probe.cl", 8, 8, TRUE, FALSE},
-    [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 16, 8, TRUE, TRUE},
-    [CLS_PROGRAM_STRETCH] = {"stretch.cl", 16, 8, TRUE, FALSE},
-    [CLS_PROGRAM_VIEW] = {"view.cl", 16, 8, TRUE, TRUE},
-    [CLS_PROGRAM_WARP] = {"warp.cl", 16, 4, TRUE, FALSE},
-    [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 16, 8, FALSE, TRUE},
+    [CLS_PROGRAM_BANDS] = {"bands.cl", 4, FALSE, FALSE},
+    [CLS_PROGRAM_DIFFER] = {"differ.cl", 4, TRUE, TRUE},
+    [CLS_PROGRAM_GAINS] = {"gains.cl", 4, FALSE, FALSE},
+    [CLS_PROGRAM_MERGE] = {"merge.cl", 4, TRUE, TRUE},
+    [CLS_PROGRAM_PARALLAX] = {"parallax.cl", 4, TRUE, FALSE},
+    [CLS_PROGRAM_PROBE] = {"probe.cl", 8, TRUE, FALSE},
+    [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 8, TRUE, TRUE},
+    [CLS_PROGRAM_STRETCH] = {"stretch.cl", 8, TRUE, FALSE},
+    [CLS_PROGRAM_VIEW] = {"view.cl", 8, TRUE, TRUE},
+    [CLS_PROGRAM_WARP] = {"warp.cl", 4, TRUE, FALSE},
+    [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 8, FALSE, TRUE},
 };
 
 gboolean
@@ -48,7 +48,7 @@ cls_context_run_length (const ClsContext *context, ClsProgram program)
                          (context->video.format->n_planes == 3 && program != CLS_PROGRAM_BANDS);
 
   if (cls_context_in_host_memory (context))
-    return programs[program].cpu_run;
+    return program == CLS_PROGRAM_PROBE ? CLS_PROBE_WIDTH : 16;
 
   return MAX (programs[program].gpu_run, needs_eight ? 8 : 4);
 }
@@ -84,6 +84,7 @@ describe_format (const ClsContext *context, GString *options)
   const ClsFormat *format = context->video.format;
   /* Lane 1 is a colour in every order of RGB. */
   guint lane = cls_context_channels (context) == 4;
+  const gboolean packed = cls_context_has_chroma (context) && format->n_planes == 1;
 
   g_string_append_printf (options,
       " -DBYTES=%u -DBITS=%u -DSHIFT=%u -DCHROMA_ROWS=%d -DPLANAR=%d -DALPHA_LANE=%u "
@@ -93,6 +94,8 @@ describe_format (const ClsContext *context, GString *options)
       format->components[3].offset, format->has_alpha,
       lrintf (cls_context_codes (context, 0, 0, 0).s[lane]),
       lrintf (cls_context_codes (context, 1, 1, 1).s[lane]));
+  g_string_append_printf (options, " -DPACKED=%d -DLUMA_SHIFT=%d", packed,
+      packed ? 8 * format->components[0].offset : 0);
 }
 
 ClsKernel *

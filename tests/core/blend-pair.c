@@ -115,6 +115,45 @@ test_other_formats_match_the_textbook (void)
     check_random (formats[i], 21, CLS_STORAGE_BUFFER);
 }
 
+static guint
+copy_sample (guint component, guint x, guint y, gconstpointer from)
+{
+  return test_picture_get (from, component, x, y);
+}
+
+/* Packed and planar 4:2:2 hold the same samples, and a CPU reads each in its own way. */
+static void
+test_packed_pixels_blend_as_planes_do (void)
+{
+  for (guint round = 0; round < (test_small () ? 1 : 8); round++) {
+    const gint most = test_small () ? 20 : 200, overlap = RANDOM (1, most);
+    /* An odd column, which needs a program of its own, is in every round. */
+    const ClsVideo video =
+                       test_video ("UYVY", overlap + (RANDOM (0, most) | 1), RANDOM (1, most / 2)),
+                   planar = test_video ("Y42B", video.width, video.height);
+    g_autoptr (TestPicture) left = test_picture_new_random (&video),
+                            right = test_picture_new_scene (&video),
+                            planar_left = test_picture_new (&planar),
+                            planar_right = test_picture_new (&planar);
+    TestPicture *in[][3] = {{left, right}, {planar_left, planar_right}};
+    ClsPair pair = test_pair (left, right, overlap);
+
+    pair.inputs[1].ypos = round % 2 ? RANDOM (0, 5) : 0;
+    for (guint i = 0; i < 2; i++)
+      test_picture_paint (in[1][i], copy_sample, in[0][i]);
+
+    g_autoptr (TestBlend) packed = test_blend_new_pair (pair, in[0], DEFAULTS, CLS_STORAGE_BUFFER),
+                          planes = test_blend_new_pair (pair, in[1], DEFAULTS, CLS_STORAGE_BUFFER);
+    const TestPicture *out = test_blend_run (packed, in[0], 2),
+                      *expected = test_blend_run (planes, in[1], 2);
+
+    for (guint c = 0; c < 3; c++)
+      FOR_SAMPLES (out, c, x, y)
+        g_assert_cmpuint (
+            test_picture_get (out, c, x, y), ==, test_picture_get (expected, c, x, y));
+  }
+}
+
 static void
 test_photographs_match_the_textbook (void)
 {
@@ -580,6 +619,8 @@ main (int argc, char **argv)
   test_add_storages ("/pair/noise-matches-the-textbook", test_noise_matches_the_textbook);
   test_add_formats (
       "/pair/other-formats-match-the-textbook", test_other_formats_match_the_textbook);
+  test_add_formats (
+      "/pair/packed-pixels-blend-as-planes-do", test_packed_pixels_blend_as_planes_do);
   g_test_add_func ("/pair/photographs-match-the-textbook", test_photographs_match_the_textbook);
   g_test_add_func (
       "/pair/a-moving-seam-matches-the-textbook", test_a_moving_seam_matches_the_textbook);
