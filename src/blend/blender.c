@@ -207,11 +207,15 @@ cls_blender_gains (ClsBlender *self, float gains[CLS_MAX_CAMERAS][3])
   ClsDevice *device = self->context.device;
   ClsGain read[CLS_MAX_CAMERAS];
 
-  /* A blocking read alone would keep a core busy until the frames are done. */
-  if (!cls_device_drain (device, NULL) ||
-      !CLS_CALL (NULL, clEnqueueReadBuffer, device->compute, self->context.gains, CL_TRUE, 0,
+  /* A blocking read would keep a core busy, and hold up every other call of the driver. */
+  if (!CLS_CALL (NULL, clEnqueueReadBuffer, device->compute, self->context.gains, CL_FALSE, 0,
           sizeof read, read, 0, NULL, NULL))
     return 0;
+  if (!cls_device_drain (device, NULL)) {
+    /* The read may still be under way. */
+    cls_device_finish (device, NULL);
+    return 0;
+  }
   for (guint i = 0; i < self->n_cameras; i++)
     for (guint c = 0; c < 3; c++)
       gains[i][c] = read[i].factors[c];

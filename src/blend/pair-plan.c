@@ -177,6 +177,7 @@ run (ClsPlan *plan, const ClsFrame *const *inputs, ClsFrame *output, GError **er
   PairPlan *self = (PairPlan *) plan;
   const ClsContext *context = self->context;
   ClsFrame *joined = self->natural ? self->natural : output;
+  const cl_float siting = cls_context_siting (context).s[0];
   ClsPictures pictures;
 
   for (guint i = 0; i < 2; i++) {
@@ -195,8 +196,7 @@ run (ClsPlan *plan, const ClsFrame *const *inputs, ClsFrame *output, GError **er
   }
   return !self->natural || CLS_RUN_JOBS (context, self->stretch, &self->stretched, error,
                                CLS_FRAME (joined), CLS_SIZE (joined->video), CLS_VALUE (self->map),
-                               CLS_VALUE ((cl_float[]){cls_context_siting (context).s[0]}[0]),
-                               CLS_FRAME (output), CLS_SIZE (output->video));
+                               CLS_VALUE (siting), CLS_FRAME (output), CLS_SIZE (output->video));
 }
 
 static void
