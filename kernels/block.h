@@ -80,6 +80,13 @@ load_run (SRC (p), int x, int y, int n)
 #endif
 }
 
+/* A CPU narrows with saturation, so a limit here costs nothing, and takes in those before it. */
+INLINE vcode
+storable (vcode v)
+{
+  return CPU && BYTES == 1 ? within (v, (vcode) 0, (vcode) MAX_CODE) : v;
+}
+
 /* The counterpart, in a row that ends at sample @end. A GPU's buffer has room past that. */
 INLINE void
 store_run (DST (p), int x, int y, vcode v, int n, int end, bool whole)
@@ -137,6 +144,10 @@ store_packed (DST (p), int x, int y, vcode luma, vcode chroma, int end, bool who
 INLINE vcode
 load_chroma (SRC_FRAME (f), int x, int y)
 {
+#if HOST_MEMORY && PLANAR && BYTES == 1 && VEC == 16
+  /* Bytes take fewer shuffles than codes do. */
+  return TO_CODE (((uchar16) (load8 (PASS (f1), x, y), load8 (PASS (f2), x, y))).s08192a3b4c5d6e7f);
+#endif
   if (PLANAR)
     return interleave (load_run (PASS (f1), x, y, HALF), load_run (PASS (f2), x, y, HALF), 0);
   return load_run (PASS (f1), 2 * x, y, VEC);
@@ -265,7 +276,7 @@ store_block_if (DST_FRAME (f), int2 size, int x, int y, Block block, bool whole)
   const int chroma_width = (size.x + 1) / 2;
 
   FOR_RUNS (r) {
-    const vcode v = block.run[r];
+    const vcode v = storable (block.run[r]);
     const int row = r < 2 ? y + r : (y >> SUB_Y) + r - 2;
 
     if (!whole && (r & 1) && y + 1 >= size.y)
@@ -276,6 +287,13 @@ store_block_if (DST_FRAME (f), int2 size, int x, int y, Block block, bool whole)
 #else
     if (r < 2) {
       store_run (PASS (f0), x * CH, row, v, VEC, size.x * CH, whole);
+#if HOST_MEMORY && PLANAR && BYTES == 1 && VEC == 16
+    } else if (whole) {
+      const uchar16 bytes = CONVERT (uchar, 16, v);
+
+      store8 (PASS (f1), x >> 1, row, bytes.even);
+      store8 (PASS (f2), x >> 1, row, bytes.odd);
+#endif
     } else if (PLANAR) {
       store_run (PASS (f1), x >> 1, row, take (v, v, 0, 2, 1), HALF, chroma_width, whole);
       store_run (PASS (f2), x >> 1, row, take (v, v, 1, 2, 1), HALF, chroma_width, whole);

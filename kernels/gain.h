@@ -32,15 +32,31 @@ load_gain (__global const ClsGain *gain)
       PAIRS (from_luma), PAIRS (chroma), PAIRS (crossed), (vcode) (code) gain->knee};
 }
 
+/* How far @level is below @top, or 0. Real CPUs have an instruction for that if neither has a sign,
+ * but Oclgrind has not. */
+INLINE vcode
+headroom (code top, vcode level)
+{
+#if CPU && (defined(__x86_64__) || defined(__aarch64__))
+  return TO_CODE (CONVERT (ushort, VEC, level) < (ushort) top) ? (vcode) top - level : (vcode) 0;
+#else
+  return MAXIMUM ((vcode) top - level, (vcode) 0);
+#endif
+}
+
 /* Adds @change, up to so many quarters of the way from @level to white. */
 INLINE vcode
 add_gain (vcode v, vcode change, vcode level, code down, code up)
 {
   const code quarter = 1 << (GAIN_FRACTION - 2), rounding = 2 * quarter;
-  const vcode room = MAXIMUM ((vcode) WHITE - level, (vcode) 0);
+  const vcode room = headroom (WHITE, level);
 
-  v += within (change + rounding, rounding - room * (code) (quarter * down),
-           rounding + room * (code) (quarter * up)) >>
+  /* A GPU adds as it multiplies. */
+  const code before = CPU ? 0 : rounding;
+
+  v += (within (change + before, before - room * (code) (quarter * down),
+            before + room * (code) (quarter * up)) +
+           (code) (rounding - before)) >>
        GAIN_FRACTION;
   return MAXIMUM (v, (vcode) 0);
 }
@@ -54,7 +70,7 @@ apply_gain (Block in, Gain gain)
   FOR_UNROLLED (r, 2, RUNS) {
     const vcode pair = in.run[r - 2] + swap_pairs (in.run[r - 2]), uv = in.run[r] - (vcode) NEUTRAL;
     /* Where brightness rolls off, so does the tint. */
-    const vcode room = MAXIMUM ((vcode) (2 * WHITE) - pair, (vcode) 0) >> (BITS - 6);
+    const vcode room = headroom (2 * WHITE, pair) >> (BITS - 6);
     const vcode luma = MINIMUM (pair - (vcode) (2 * BLACK), room * gain.knee >> (10 - BITS));
     const vcode part = TIMES (uv, gain.from_chroma, 0);
     const vcode change = TIMES (luma, gain.from_luma, 1) + TIMES (uv, gain.chroma, 0) +
