@@ -125,6 +125,8 @@ copy_sample (guint component, guint x, guint y, gconstpointer from)
 static void
 test_packed_pixels_blend_as_planes_do (void)
 {
+  const ClsBlendParams params = {.seam = CLS_SEAM_STRAIGHT, .exposure = TRUE};
+
   for (guint round = 0; round < (test_small () ? 1 : 8); round++) {
     const gint most = test_small () ? 20 : 200, overlap = RANDOM (1, most);
     /* An odd column, which needs a program of its own, is in every round. */
@@ -142,8 +144,8 @@ test_packed_pixels_blend_as_planes_do (void)
     for (guint i = 0; i < 2; i++)
       test_picture_paint (in[1][i], copy_sample, in[0][i]);
 
-    g_autoptr (TestBlend) packed = test_blend_new_pair (pair, in[0], DEFAULTS, CLS_STORAGE_BUFFER),
-                          planes = test_blend_new_pair (pair, in[1], DEFAULTS, CLS_STORAGE_BUFFER);
+    g_autoptr (TestBlend) packed = test_blend_new_pair (pair, in[0], params, CLS_STORAGE_BUFFER),
+                          planes = test_blend_new_pair (pair, in[1], params, CLS_STORAGE_BUFFER);
     const TestPicture *out = test_blend_run (packed, in[0], 2),
                       *expected = test_blend_run (planes, in[1], 2);
 
