@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define RANDOM(low, high) g_test_rand_int_range (low, (high) + 1)
-
 static Grid *
 window_of (const TestPicture *picture, guint c, gint left, gint width)
 {

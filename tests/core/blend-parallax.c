@@ -1,11 +1,8 @@
 /* The parallax correction: what it aligns, and what it leaves alone. */
-#include "blend-support.h"
 #include "blend_types.h"
-#include "rig/rig.h"
+#include "rig-support.h"
 
 #include <math.h>
-
-#define RANDOM(low, high) g_test_rand_int_range (low, (high) + 1)
 
 /* Under Oclgrind, the smallest overlap in which anything moves. */
 #define OVERLAP (test_small () ? 64 : 256)
@@ -418,24 +415,6 @@ test_stereo_pairs_keep_their_edges (void)
   }
 }
 
-/* Two square cameras, of which the second lies (@x, @y) from the first. */
-static TestBlend *
-blend_rig (const Cameras *cameras, gint x, gint y, ClsBlendParams params, ClsStorage storage)
-{
-  const guint side = cameras->at[0]->video.width;
-  g_autofree char *second = g_strdup_printf ("1 0 %d 0 1 %d 0 0 1", x, y);
-  const ClsPlacement placements[] = {
-      {.input = 0, .homography = "1 0 0 0 1 0 0 0 1"}, {.input = 1, .homography = second}};
-  const ClsLayoutParams sizes = {
-      .canvas = {side + x, side + y}, .streams = {{side, side}, {side, side}}};
-  g_autoptr (ClsRig) rig = NULL;
-  ClsLayout *layout = NULL;
-
-  TEST_OK (rig = cls_rig_new_from_placements (placements, 2, &error));
-  TEST_OK (layout = cls_layout_new (rig, &sizes, &error));
-  return test_blend_new_rig (layout, cameras->at, params, storage);
-}
-
 /* The seam runs down, across and aslant, and the shift lies across it. */
 static void
 test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
@@ -460,8 +439,8 @@ test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
 
     params.exposure = FALSE;
 
-    g_autoptr (TestBlend) on = blend_rig (&shifted, x, y, with_parallax (params), storage),
-                          off = blend_rig (&shifted, x, y, params, storage);
+    g_autoptr (TestBlend) on = blend_shifted (shifted.at, x, y, with_parallax (params), storage),
+                          off = blend_shifted (shifted.at, x, y, params, storage);
     const double aligned = distance (test_blend_run (on, shifted.at, 2), between, seam),
                  plain = distance (test_blend_run (off, shifted.at, 2), between, seam);
 

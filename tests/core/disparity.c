@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#define RANDOM(least, most) g_test_rand_int_range (least, (most) + 1)
-
 /* What a program is built for, so that the tests need few. The GPU's depends on the block too. */
 typedef struct {
   gint vectors, block;

@@ -4,8 +4,8 @@ kernel_tests = {
   'blend-exposure': files('blend-exposure.c'),
   'blend-pair': files('blend-pair.c', 'blend-reference.c'),
   'blend-random': files('blend-random.c'),
-  'blend-meet': files('blend-meet.c', 'rig-support.c'),
-  'blend-rig': files('blend-rig.c', 'rig-support.c'),
+  'blend-meet': files('blend-meet.c'),
+  'blend-rig': files('blend-rig.c'),
   'blend-seam': files('blend-seam.c', 'seam-path.c', 'seam-scene.c'),
   'blend-parallax': files('blend-parallax.c'),
   'convert': files('convert.c'),
@@ -21,7 +21,8 @@ host_tests = {
 support_deps = [core_dep, dependency('libpng'), dependency('libjpeg')]
 core_support_dep = declare_dependency(
   link_with: static_library('core-support', 'picture.c', 'picture-file.c', 'support.c',
-    'blend-support.c', 'convert-reference.c', 'pyramid-reference.c', 'disparity-reference.c',
+    'blend-support.c', 'rig-support.c', 'convert-reference.c', 'pyramid-reference.c',
+    'disparity-reference.c',
     dependencies: support_deps),
   include_directories: include_directories('.'),
   dependencies: support_deps)

@@ -40,3 +40,15 @@ layout_of_homographies (
   TEST_OK (layout = cls_layout_new (rig, &params, &error));
   return layout;
 }
+
+TestBlend *
+blend_shifted (
+    TestPicture *const *cameras, gint x, gint y, ClsBlendParams params, ClsStorage storage)
+{
+  const ClsVideo *video = &cameras[0]->video;
+  g_autofree char *second = g_strdup_printf ("1 0 %d 0 1 %d 0 0 1", x, y);
+  ClsLayout *layout = layout_of_homographies (&(Inputs){{cameras[0], cameras[1]}, 2},
+      (const char *[]){"1 0 0 0 1 0 0 0 1", second}, video->width + x, video->height + y);
+
+  return test_blend_new_rig (layout, cameras, params, storage);
+}

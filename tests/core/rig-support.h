@@ -16,3 +16,7 @@ Inputs flat_inputs (guint count, const char *format, guint width, guint height);
 
 ClsLayout *layout_of_homographies (
     const Inputs *inputs, const char *const *homographies, guint width, guint height);
+
+/* A rig of two cameras of one size, of which the second lies (@x, @y) from the first. */
+TestBlend *blend_shifted (
+    TestPicture *const *cameras, gint x, gint y, ClsBlendParams params, ClsStorage storage);

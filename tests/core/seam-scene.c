@@ -1,7 +1,7 @@
 #include "seam-scene.h"
 
 #include "blend/tiles.h"
-#include "rig/rig.h"
+#include "rig-support.h"
 
 #include <math.h>
 
@@ -58,24 +58,6 @@ paint_background (const SeamStage *stage, guint camera, guint c)
   return codes;
 }
 
-static TestBlend *
-blend_as_rig (const SeamStage *stage, ClsBlendParams params, ClsStorage storage)
-{
-  const ClsRect overlap = stage->overlap;
-  const ClsSize size = {stage->cameras[0]->video.width, stage->cameras[0]->video.height};
-  g_autofree char *moved = g_strdup_printf ("1 0 %d 0 1 %d 0 0 1", overlap.x0, overlap.y0);
-  const ClsPlacement places[] = {
-      {.homography = "1 0 0 0 1 0 0 0 1"}, {.input = 1, .homography = moved}};
-  const ClsLayoutParams canvas = {
-      .canvas = {size.width + overlap.x0, size.height + overlap.y0}, .streams = {size, size}};
-  g_autoptr (ClsRig) rig = NULL;
-  ClsLayout *layout;
-
-  TEST_OK (rig = cls_rig_new_from_placements (places, 2, &error));
-  TEST_OK (layout = cls_layout_new (rig, &canvas, &error));
-  return test_blend_new_rig (layout, stage->cameras, params, storage);
-}
-
 SeamStage *
 seam_stage_new (const SeamScene *scene, ClsStorage storage)
 {
@@ -96,7 +78,7 @@ seam_stage_new (const SeamScene *scene, ClsStorage storage)
       stage->backgrounds[i][c] = paint_background (stage, i, c);
   stage->blend =
       scene->shape != SEAM_PAIR
-          ? blend_as_rig (stage, params, storage)
+          ? blend_shifted (stage->cameras, overlap.x0, overlap.y0, params, storage)
           : test_blend_new_pair (test_pair (stage->cameras[0], stage->cameras[1], scene->width),
                 stage->cameras, params, storage);
   return stage;

@@ -32,6 +32,8 @@ ClsFrame *test_picture_frame (TestPicture *picture, ClsStorage storage);
 /* Waits for the device, brings the frame's content back, and checks the guard bands. */
 void test_picture_fetch (TestPicture *picture);
 
+#define RANDOM(least, most) g_test_rand_int_range (least, (most) + 1)
+
 /* Runs @call, whose last argument is &error, and asserts that it succeeds. */
 #define TEST_OK(call)          \
   G_STMT_START                 \
