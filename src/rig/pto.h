@@ -6,11 +6,11 @@
 
 #define CLS_PTO_CIRCULAR_FISHEYE 2 /* a lens's f */
 
-/* A number of an image line that "=N" can link to another image's. */
 /* Hugin has no word for lenses that refer to their crops, so a .pto of ours says it in a comment.
  */
 #define CLS_PTO_PTGUI_CROP "#-clstitch-crop ptgui"
 
+/* A number of an image line that "=N" can link to another image's. */
 typedef struct {
   const char *key;
   gsize value; /* its offset in ClsImage */
