@@ -367,13 +367,20 @@ convert (PLANES, int width, int height, int band)
 {
 #if CPU
   int top = get_global_id (1) * 2 * band, bottom = LEAST (top + 2 * band, height);
+  int steps_back = HOST_MEMORY && width > 2 * VEC && width % 2 == 0 && width % (2 * VEC);
 
   for (int y = top; y < bottom; y += block_rows ()) {
-    int pair = 0;
+    bool whole = y + block_rows () <= height;
+    int pair = 0, last = width / 2 - VEC;
 
-    for (; 2 * (pair + VEC) <= width && y + block_rows () <= height; pair += VEC) {
-      prefetch_block (PASS_PLANES, (Block){pair, y, width, height});
-      convert_block (PASS_PLANES, (Block){pair, y, width, height}, true);
+    /* Where the row ends in a whole pair, a second round steps back to end in a whole block. */
+    FOR_ROLLED (round, 0, whole ? 1 + steps_back : 0) {
+      if (round)
+        pair = last;
+      for (; pair <= last; pair += VEC) {
+        prefetch_block (PASS_PLANES, (Block){pair, y, width, height});
+        convert_block (PASS_PLANES, (Block){pair, y, width, height}, true);
+      }
     }
     for (; 2 * pair < width; pair += VEC)
       convert_block (PASS_PLANES, (Block){pair, y, width, height}, false);

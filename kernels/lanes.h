@@ -1,10 +1,10 @@
 /* Runs of interleaved samples as vectors, one for each place in the pattern that repeats.
  *
  * A run is VEC groups of n samples, of 1 or 2 bytes each. unpack() puts sample k of group i in
- * lane i of samples[k], and pack() is its inverse. x counts bytes, and is a multiple of the run's
- * size. The row ends `room` bytes after x; a run that is `whole` is known to fit.
- * Where pack() `clamps`, which is for single bytes in HOST_MEMORY, samples are signed and may lie
- * outside 0 to 255. n, bytes, whole and clamps are constants.
+ * lane i of samples[k], and pack() is its inverse. x counts bytes; unless in HOST_MEMORY, it is a
+ * multiple of the run's size. The row ends `room` bytes after x; a run that is `whole` is known to
+ * fit. Where pack() `clamps`, which is for single bytes in HOST_MEMORY, samples are signed and may
+ * lie outside 0 to 255. n, bytes, whole and clamps are constants.
  */
 #ifndef LANES_H
 #define LANES_H

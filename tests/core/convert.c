@@ -70,6 +70,7 @@ check_pair (ClsVideo from, ClsVideo to, ClsStorage storage)
   double worst = check_size (from, to, 67, 5, storage);
 
   worst = fmax (worst, check_size (from, to, 64, 2, storage));
+  worst = fmax (worst, check_size (from, to, 38, 3, storage));
   worst = fmax (worst, check_size (from, to, 1, 1, storage));
   for (guint round = 0; round < (test_small () ? 0 : 8); round++)
     worst = fmax (worst, check_size (from, to, g_test_rand_int_range (1, 140),
