@@ -11,25 +11,28 @@ typedef int16 Ints;
 #define TO_INTS convert_int16
 #define TO_FLOATS convert_float16
 
+#define VEC 16
 #include "disparity_match.h"
+#include "vectors.h"
 
 /* TO_COSTS takes a column's sum, or the difference of two. */
 #if WIDE
 typedef uint Cost;
 typedef uint16 Costs;
-typedef uint8 HalfCosts;
+typedef uint4 FourCosts;
 #define TO_COSTS(v) as_uint16 (convert_int16 (as_short16 (v)))
 #define NO_COST 0xfffffu
 #else
 typedef ushort Cost;
 typedef ushort16 Costs;
-typedef ushort8 HalfCosts;
+typedef ushort4 FourCosts;
 #define TO_COSTS(v) (v)
 #define NO_COST ((Cost) 0xffff)
 #endif
 
-#define RUN 16 /* pixels that are searched and decided together */
-#define LANES ((Costs) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define RUN 16                              /* pixels that are searched and decided together */
+#define RUNS (VECTORS << WIDE <= 8 ? 2 : 1) /* that are under way at once */
+#define LANE_INDEX ((Costs) LANES (+))
 
 typedef ushort16 ColumnSums[VECTORS];
 
@@ -47,10 +50,15 @@ typedef struct {
   Line left, right, texture;
 } Row;
 
-typedef union {
-  Costs vectors[VECTORS];
-  Cost at[16 * VECTORS];
+/* A pixel's costs. So that each has two neighbours, NO_COST lies before and after them. */
+typedef struct {
+  Costs margin, vectors[VECTORS];
 } Candidates;
+
+/* A candidate's cost in lane 1, among its neighbours'. */
+typedef struct __attribute__ ((packed, may_alias)) {
+  FourCosts v;
+} Neighbours;
 
 typedef union {
   Costs all;
@@ -87,37 +95,59 @@ step_down (__global ColumnSums *sums, const Row *entering, const Row *leaving, s
   return sums[column][v] += differences (entering, column, v) - differences (leaving, column, v);
 }
 
-INLINE Cost
-least_lane (Costs costs)
-{
-  HalfCosts least = LEAST (costs.lo, costs.hi);
+/* In a and b, lanes go in groups of n. These take the groups of both in turn, from the first or the
+ * last half of each part. A CPU shuffles fastest within parts of 16 bytes. */
+#define PART MOST (WIDE ? 4 : 8, 2 * n)
+#define IN_TURN(i, last) \
+  lane_of (a, b,         \
+      (i) / n % 2 * 16 + (i) / PART * PART + last * PART / 2 + (i) % PART / (2 * n) * n + (i) % n)
+#define FIRST_IN_TURN(i) IN_TURN (i, 0)
+#define LAST_IN_TURN(i) IN_TURN (i, 1)
 
-  least = LEAST (least, least.s45674567);
-  least = LEAST (least, least.s23232323);
-  return LEAST (least, least.s11111111).s0;
-}
-
-INLINE Cost
-least_cost (const Candidates *candidates)
-{
-  Costs least = candidates->vectors[0];
-
-  FOR_UNROLLED (v, 0, VECTORS)
-    least = LEAST (least, candidates->vectors[v]);
-  return least_lane (least);
-}
-
-INLINE Cost
-first_with_cost (const Candidates *candidates, Cost cost)
-{
-  Costs index = NO_COST;
-
-  FOR_UNROLLED (v, 0, VECTORS) {
-    const int from_end = VECTORS - 1 - v;
-
-    index = candidates->vectors[from_end] == cost ? LANES + (Cost) (16 * from_end) : index;
+/* @a and @b each hold costs of @n pixels in turn. The result has half as many for all of those
+ * pixels, the least among them. So four steps search a run, with a pixel's result in its lane. */
+#define DEFINE_FOLD(count)                                                                  \
+  INLINE Costs fold_##count (Costs a, Costs b)                                              \
+  {                                                                                         \
+    const int n = count;                                                                    \
+    const Costs first = (Costs) LANES (FIRST_IN_TURN), last = (Costs) LANES (LAST_IN_TURN); \
+                                                                                            \
+    return LEAST (first, last);                                                             \
   }
-  return least_lane (index);
+DEFINE_FOLD (1)
+DEFINE_FOLD (2)
+DEFINE_FOLD (4)
+DEFINE_FOLD (8)
+
+/* In each lane, the least cost; or with @wanted, the first candidate that costs so much. */
+INLINE Costs
+least_in_lanes (const Candidates *candidates, const Cost *wanted)
+{
+  Costs least = NO_COST;
+
+  FOR_UNROLLED (i, 0, VECTORS) {
+    const int v = VECTORS - 1 - i;
+    const Costs costs = candidates->vectors[v];
+
+    if (wanted)
+      least = costs == *wanted ? LANE_INDEX + (Cost) (16 * v) : least;
+    else
+      least = i ? LEAST (least, costs) : costs;
+  }
+  return least;
+}
+
+/* The same for each pixel, over all of its lanes. */
+INLINE Costs
+least_in_run (const Candidates *run, const PerPixel *wanted)
+{
+#define PIXEL(i) least_in_lanes (&run[i], wanted ? &wanted->at[i] : 0)
+  Costs fours[RUN / 4];
+
+  FOR_ROLLED_BY (i, 0, RUN, 4)
+    fours[i / 4] =
+        fold_2 (fold_1 (PIXEL (i), PIXEL (i + 1)), fold_1 (PIXEL (i + 2), PIXEL (i + 3)));
+  return fold_8 (fold_4 (fours[0], fours[1]), fold_4 (fours[2], fours[3]));
 }
 
 INLINE void
@@ -129,37 +159,56 @@ drop_missing_candidates (Candidates *run, DisparityJob job, int x)
     const Cost first = LEAST (FIRST_CANDIDATE (job, x + i), job.disparities);
     const Cost end = MOST (LAST_CANDIDATE (job, x + i) + 1, 0);
 
-    for (int v = 0; v < VECTORS; v++) {
-      const Costs index = LANES + (Cost) (16 * v);
+    FOR_UNROLLED (v, 0, VECTORS) {
+      const Costs index = LANE_INDEX + (Cost) (16 * v);
 
       run[i].vectors[v] = index < first || index >= end ? NO_COST : run[i].vectors[v];
     }
   }
 }
 
-/* Each loop is over the whole run, so that no vector load waits for the scalar stores before it. */
-INLINE Search
-search (Candidates *run, Ints texture)
+/* What is known of a run's pixels. */
+typedef struct {
+  PerPixel cost, index, rival;
+  union {
+    Costs all[4];
+    FourCosts at[RUN];
+  } near;
+  union {
+    Ints all;
+    int at[RUN];
+  } texture;
+} Found;
+
+/* Each step is taken for all @runs before the next, which would otherwise wait for its results. */
+INLINE void
+search (Candidates *pixels, Found *found, int runs)
 {
-  PerPixel index, cost, before, after, rival;
+  FOR_ROLLED (r, 0, runs)
+    found[r].cost.all = least_in_run (pixels + r * RUN, 0);
+  FOR_ROLLED (r, 0, runs)
+    found[r].index.all = least_in_run (pixels + r * RUN, &found[r].cost);
+  FOR_ROLLED (r, 0, runs)
+    FOR_UNROLLED (i, 0, RUN) {
+      Cost *costs = (Cost *) pixels[r * RUN + i].vectors;
+      Neighbours *best = (Neighbours *) (costs + found[r].index.at[i] - 1);
 
-  for (int i = 0; i < RUN; i++)
-    cost.at[i] = least_cost (&run[i]);
-  for (int i = 0; i < RUN; i++)
-    index.at[i] = first_with_cost (&run[i], cost.at[i]);
-  for (int i = 0; i < RUN; i++) {
-    const int best = index.at[i];
-    Cost *at = run[i].at, *previous = &at[MOST (best - 1, 0)];
-    Cost *next = &at[LEAST (best + 1, 16 * VECTORS - 1)];
+      found[r].near.at[i] = best->v;
+      best->v |= (FourCosts) (NO_COST, NO_COST, NO_COST, 0);
+    }
+  FOR_ROLLED (r, 0, runs)
+    found[r].rival.all = least_in_run (pixels + r * RUN, 0);
+}
 
-    before.at[i] = *previous;
-    after.at[i] = *next;
-    *previous = at[best] = *next = NO_COST;
-  }
-  for (int i = 0; i < RUN; i++)
-    rival.at[i] = least_cost (&run[i]);
-  return (Search){TO_INTS (index.all), TO_INTS (cost.all), TO_INTS (before.all),
-      TO_INTS (after.all), TO_INTS (rival.all), texture};
+INLINE Search
+result_of (const Found *found)
+{
+  const Costs *near = found->near.all;
+  const Costs first = take (near[0], near[1], 0, 2, 1), last = take (near[2], near[3], 0, 2, 1);
+
+  return (Search){TO_INTS (found->index.all), TO_INTS (found->cost.all),
+      TO_INTS (take (first, last, 0, 2, 1)), TO_INTS (take (first, last, 1, 2, 1)),
+      TO_INTS (found->rival.all), found->texture.all};
 }
 
 /* What a work-item carries from row to row. Column -1 of both sums is zero. */
@@ -193,9 +242,12 @@ INLINE void
 match_row (Tile tile, DST (output), DisparityJob job, int y)
 {
   const long reach = job.block - 1;
-  const Costs padding =
-      LANES + (Cost) (16 * (VECTORS - 1)) >= (Cost) job.disparities ? (Costs) NO_COST : (Costs) 0;
+  const Costs padding = LANE_INDEX + (Cost) (16 * (VECTORS - 1)) >= (Cost) job.disparities
+                            ? (Costs) NO_COST
+                            : (Costs) 0;
   Row entering, leaving;
+  Candidates pixels[RUNS * RUN + 1];
+  Found found[RUNS];
   Costs costs[VECTORS] = {0};
   int texture = 0;
 
@@ -209,27 +261,32 @@ match_row (Tile tile, DST (output), DisparityJob job, int y)
     texture += tile.texture_sums[column];
   }
 
-  for (int x = tile.left; x < tile.right; x += RUN) {
-    Candidates run[RUN];
-    union {
-      Ints all;
-      int at[RUN];
-    } textures;
+  FOR_ROLLED (i, 0, RUNS * RUN + 1)
+    pixels[i].margin = NO_COST;
+  for (int left = tile.left; left < tile.right; left += RUNS * RUN) {
+    const int runs = LEAST ((tile.right - left + RUN - 1) / RUN, RUNS);
 
-    for (long i = 0, column = x - tile.left; i < RUN; i++, column++) {
-      FOR_UNROLLED (v, 0, VECTORS) {
-        costs[v] += TO_COSTS (step_down (tile.sums, &entering, &leaving, column + reach, v) -
-                              tile.sums[column - 1][v]);
-        run[i].vectors[v] = v == VECTORS - 1 ? costs[v] | padding : costs[v];
+    FOR_ROLLED (r, 0, runs) {
+      Candidates *run = pixels + r * RUN;
+
+      for (long i = 0, column = left + r * RUN - tile.left; i < RUN; i++, column++) {
+        FOR_UNROLLED (v, 0, VECTORS) {
+          costs[v] += TO_COSTS (step_down (tile.sums, &entering, &leaving, column + reach, v) -
+                                tile.sums[column - 1][v]);
+          run[i].vectors[v] = v == VECTORS - 1 ? costs[v] | padding : costs[v];
+        }
+        texture += tile.texture_sums[column + reach] - tile.texture_sums[column - 1];
+        found[r].texture.at[i] = texture;
       }
-      texture += tile.texture_sums[column + reach] - tile.texture_sums[column - 1];
-      textures.at[i] = texture;
+      drop_missing_candidates (run, job, left + r * RUN);
     }
-    drop_missing_candidates (run, job, x);
+    search (pixels, found, runs);
+    FOR_ROLLED (r, 0, runs) {
+      const int x = left + r * RUN;
+      const Ints values = decide (result_of (&found[r]), job, x + TO_INTS (LANE_INDEX), y);
 
-    const Ints values = decide (search (run, textures.all), job, x + TO_INTS (LANES), y);
-
-    store_values (PASS (output), job, x, y, convert_ushort16 (values));
+      store_values (PASS (output), job, x, y, CONVERT (ushort, VEC, values));
+    }
   }
 }
 

@@ -42,6 +42,32 @@ filter_inside (SRC (picture), LumaLayout layout, int x, int3 rows)
       LUMA (0, rows.s1), STEP (rows.s0) + STEP (rows.s1) * (short) 2 + STEP (rows.s2)};
 }
 
+#if HOST_MEMORY
+/* For columns that reach an edge of a picture of at least 32, from whole vectors. */
+INLINE Filtered
+filter_near_edge (SRC (picture), LumaLayout layout, int width, int x, int3 rows)
+{
+  const int start = x <= 0 ? 0 : width - 32;
+  union {
+    short16 vectors[4];
+    short at[64];
+  } luma, smoothed;
+
+  FOR_UNROLLED (i, 0, 2) {
+#define PART(y) luma_from (PASS (picture), layout, start + 16 * i, y)
+    luma.vectors[1 + i] = PART (rows.s1);
+    smoothed.vectors[1 + i] = PART (rows.s0) + luma.vectors[1 + i] * (short) 2 + PART (rows.s2);
+  }
+  luma.vectors[0] = luma.vectors[1].s0;
+  luma.vectors[3] = luma.vectors[2].sf;
+  smoothed.vectors[0] = smoothed.vectors[1].s0;
+  smoothed.vectors[3] = smoothed.vectors[2].sf;
+  x += 16 - start;
+  return (Filtered){vload16 (0, luma.at + x),
+      vload16 (0, smoothed.at + x + 1) - vload16 (0, smoothed.at + x - 1)};
+}
+#endif
+
 INLINE Filtered
 filter_at_edge (SRC (picture), LumaLayout layout, int width, int x, int3 rows)
 {
@@ -49,6 +75,10 @@ filter_at_edge (SRC (picture), LumaLayout layout, int width, int x, int3 rows)
 
   if (x + 16 <= 0 || x >= width)
     return (Filtered){luma_at (PASS (picture), layout, x < 0 ? 0 : width - 1, rows.s1), 0};
+#if HOST_MEMORY
+  if (width >= 32)
+    return filter_near_edge (PASS (picture), layout, width, x, rows);
+#endif
 
   FOR_UNROLLED (i, 0, 18) {
     const int column = clamp (x - 1 + i, 0, width - 1);
