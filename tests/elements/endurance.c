@@ -12,15 +12,27 @@
 /* What PoCL 3.1 loses in each clBuildProgram, even in a loop that does nothing else. */
 #define LOST_IN_A_BUILD 32
 
-static TestPipeline *
-two_cameras (gboolean stitch)
-{
-  const char *camera = "videotestsrc pattern=ball ! video/x-raw,format=NV12,width=128,height=96";
+#define CAMERA "videotestsrc pattern=ball ! video/x-raw,format=NV12,width=128,height=96"
+#define TWO_CAMERAS CAMERA " ! e.sink_0 " CAMERA " ! e.sink_1"
 
-  return test_pipeline_new (
-      "%s%s name=e ! appsink name=out sync=false max-buffers=1 %s ! e.sink_0 %s ! e.sink_1",
-      stitch ? "clstitch rig=" : "clblend overlap=64", stitch ? scene_rig ("two.pto", 2) : "",
-      camera, camera);
+/* Each is followed by its sink. */
+static const char *const pipelines[] = {
+    TWO_CAMERAS " clblend name=e overlap=64",
+    TWO_CAMERAS " clstitch name=e",
+    TWO_CAMERAS " cldisparity name=e disparities=16 block-size=5",
+    CAMERA " ! clupload ! clconvert ! video/x-raw(memory:CLMemory),format=RGBA ! clpyramid name=e "
+           "e.src_1 ! cldownload",
+};
+
+static TestPipeline *
+make_pipeline (guint index)
+{
+  TestPipeline *pipeline =
+      test_pipeline_new ("%s ! appsink name=out sync=false max-buffers=1", pipelines[index]);
+
+  if (strstr (pipelines[index], "clstitch"))
+    g_object_set (test_pipeline_get (pipeline, "e"), "rig", scene_rig ("two.pto", 2), NULL);
+  return pipeline;
 }
 
 static gint64
@@ -65,7 +77,7 @@ pull_frame (TestPipeline *pipeline)
 
 GST_START_TEST (frames_leave_nothing_behind)
 {
-  TestPipeline *pipeline = two_cameras (__i__);
+  TestPipeline *pipeline = make_pipeline (__i__);
 
   test_pipeline_play (pipeline);
   assert_flat (pipeline, pull_frame, 100, test_count ("CLS_TEST_FRAMES", 500), PLAYING_SLACK);
@@ -91,7 +103,7 @@ cycle (TestPipeline *pipeline)
 
 GST_START_TEST (cycles_leave_nothing_behind)
 {
-  TestPipeline *pipeline = two_cameras (__i__);
+  TestPipeline *pipeline = make_pipeline (__i__);
 
   assert_flat (pipeline, cycle, 30, test_count ("CLS_TEST_CYCLES", 4), STOPPED_SLACK);
   test_pipeline_free (pipeline);
@@ -102,8 +114,8 @@ GST_END_TEST
 static void
 add_tests (TCase *tests)
 {
-  tcase_add_loop_test (tests, frames_leave_nothing_behind, 0, 2);
-  tcase_add_loop_test (tests, cycles_leave_nothing_behind, 0, 2);
+  tcase_add_loop_test (tests, frames_leave_nothing_behind, 0, G_N_ELEMENTS (pipelines));
+  tcase_add_loop_test (tests, cycles_leave_nothing_behind, 0, G_N_ELEMENTS (pipelines));
 }
 
 int
