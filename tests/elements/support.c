@@ -304,6 +304,8 @@ test_pipeline_pull (TestPipeline *self)
 
     if (sample != NULL) {
       g_clear_pointer (&self->sample, gst_sample_unref);
+      /* A drain query would wait for ever on a preroll that came during this pull. */
+      G_GNUC_UNUSED g_autoptr (GstSample) preroll = gst_app_sink_try_pull_preroll (sink, 0);
       /* appsink writes to its own again. */
       self->sample = gst_sample_copy (sample);
       return test_picture_from_sample (sample);
