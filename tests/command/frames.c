@@ -11,7 +11,8 @@ test_start_and_duration_cut_on_exact_frames (void)
 {
   make_counter ("a.mp4", "30000/1001", 0, 150, H264);
   make_counter ("b.mkv", "30000/1001", 0, 150, H265 " -output_ts_offset 1000");
-  run ("clstitch a.mp4 b.mkv " EXACT " --offset 1=0.334 -o all.mkv");
+  g_assert_cmpstr (
+      run ("clstitch a.mp4 b.mkv " EXACT " --offset 1=0.334 -qo all.mkv")->err, ==, "");
   assert_counts ("all.mkv", 10, 0, 140);
   run ("clstitch a.mp4 b.mkv " EXACT " --offset 1=-0.1 --start 0:03.1 --duration 0.5 -o part.mkv");
   assert_counts ("part.mkv", 93, 96, 15);
@@ -41,6 +42,9 @@ test_other_and_variable_rates_are_paired_by_time (void)
   g_autofree char *counts = read_counts ("rates.mkv");
   g_assert_cmpstr (counts, ==, "0:0 1:2 2:4 3:6 3:8 3:10 3:12 7:14 8:16 9:18 10:20 11:22 ");
   g_assert_cmpstr (probe ("rates.mkv", "v", "r_frame_rate"), ==, "30/1");
+
+  make_counter ("dropped.mp4", "30000/1001", 0, 150, "-vf 'select=n-99' -fps_mode vfr " H264);
+  assert_contains (run ("clstitch sync dropped.mp4")->err, " 29.97 fps");
 }
 
 /* Each chapter's sound lasts longer than its frames, as AAC's does. */

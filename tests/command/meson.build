@@ -1,5 +1,5 @@
 # These run the command, and need FFmpeg and GNU parallel.
-command_tests = ['chapters', 'files', 'frames', 'panorama', 'sync']
+command_tests = ['chapters', 'damage', 'files', 'frames', 'panorama', 'sound', 'sync']
 
 command_env = environment(test_env)
 command_env.prepend('PATH', command_dir)

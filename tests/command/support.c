@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define COUNT_ZERO 20
 #define CANVAS_WIDTH 96
 #define CANVAS_HEIGHT 32
 

@@ -33,6 +33,8 @@ void assert_contains (const char *text, const char *words);
 /* ffprobe's @entries of a file's stream, such as "v" and "width,height", with commas between. */
 const char *probe (const char *path, const char *stream, const char *entries);
 
+#define COUNT_ZERO 20 /* the luma of the count 0 */
+
 /* A flat 64x48 video whose frame N shows the count @first + N, up to 200. @options are FFmpeg's. */
 void make_counter (const char *path, const char *rate, int first, int frames, const char *options);
 

@@ -34,7 +34,7 @@ open_camera (ClsInput *camera, const char *path, GError **error)
   cls_warn_all (camera->recording->warnings);
 
   GstVideoInfo info;
-  g_autoptr (ClsFrames) frames = cls_frames_new (camera->recording);
+  g_autoptr (ClsFrames) frames = cls_frames_new (camera->recording, NULL);
   GstSample *sample = cls_frames_at (frames, 0, error);
   if (!sample)
     return FALSE;

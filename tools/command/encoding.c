@@ -9,21 +9,17 @@
 
 #define TRIAL_TIME (10 * GST_SECOND)
 
-#define AAC                             \
-  {                                     \
-    {"avenc_aac bitrate=192000", 1024}, \
-    {                                   \
-      "voaacenc bitrate=192000", 1600   \
-    }                                   \
-  }
+/* Left to force mid/side coding, avenc_aac leaks each channel into the other. */
+#define LIBAV_AAC "avenc_aac bitrate=192000 aac-ms=false aac-is=false aac-pns=false", 1024, TRUE
+#define VO_AAC "voaacenc bitrate=192000", 1600, FALSE
 
 static const ClsContainer containers[] = {
-    {".mp4", "mp4mux", "h264 h265 vp9 av1", AAC, TRUE},
-    {".m4v", "mp4mux", "h264 h265 vp9 av1", AAC, TRUE},
+    {".mp4", "mp4mux", "h264 h265 vp9 av1", {{LIBAV_AAC}, {VO_AAC}}, TRUE},
+    {".m4v", "mp4mux", "h264 h265 vp9 av1", {{LIBAV_AAC}, {VO_AAC}}, TRUE},
     /* Uncompressed sound, for editors and for parts that are joined to the sample. */
-    {".mov", "qtmux", "h264 h265", {{"audio/x-raw,format=S16LE", 0}}, TRUE},
-    {".mkv", "matroskamux", "h264 h265 vp9 av1 ffv1", AAC, FALSE},
-    {".webm", "webmmux", "vp9 av1", {{"opusenc bitrate=160000", 0}}, FALSE},
+    {".mov", "qtmux", "h264 h265", {{"audio/x-raw,format=S24LE", 0, FALSE}}, TRUE},
+    {".mkv", "matroskamux", "h264 h265 vp9 av1 ffv1", {{LIBAV_AAC}, {VO_AAC}}, FALSE},
+    {".webm", "webmmux", "vp9 av1", {{"opusenc bitrate=160000", 0, TRUE}}, FALSE},
     {".jpg", NULL, "jpeg", {{0}}, TRUE},
     {".jpeg", NULL, "jpeg", {{0}}, TRUE},
     {".png", NULL, "png", {{0}}, TRUE},

@@ -9,6 +9,7 @@
 typedef struct {
   const char *description; /* as a piece of a pipeline */
   guint delay;             /* samples that it puts before the sound, and that no muxer takes off */
+  gboolean takes_surround;
 } ClsSoundEncoder;
 
 typedef struct {

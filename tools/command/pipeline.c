@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "command/say.h"
+#include "media/sound.h"
 
 #include <string.h>
 
@@ -70,7 +71,7 @@ add_source (ClsLaunchLine *launch, const ClsStitchPlan *plan, guint index, gbool
   const ClsInput *camera = &plan->cameras->all[index];
   const guint lead = sound ? 0 : plan->skipped;
   const double delay =
-      sound ? (double) plan->encoding->sound->delay / camera->recording->info.sound_rate : 0;
+      sound ? (double) plan->encoding->sound->delay / camera->recording->info.sound.rate : 0;
   const ClsRecording *clock = plan->cameras->clock;
   cls_launch_add (launch, "clrecordingsrc name=%s%u", sound ? "sound" : "camera", index);
   add_path (launch, "location", camera->recording->path);
@@ -127,11 +128,23 @@ add_video (ClsLaunchLine *launch, const ClsStitchPlan *plan, const char *output)
 }
 
 static void
+say_what_sound_loses (const ClsRecording *recording, const ClsSoundEncoder *encoder)
+{
+  const ClsSoundInfo *sound = &recording->info.sound;
+  if (sound->channels > (encoder->takes_surround ? cls_sound_usual_channels (sound) : 2))
+    cls_say ("The %u channels of %s are mixed to stereo.", sound->channels, recording->path);
+  if (sound->other_tracks)
+    cls_warn ("the last %u of the %u sound tracks of %s %s left out.", sound->other_tracks,
+        sound->tracks + sound->other_tracks, recording->path,
+        sound->other_tracks == 1 ? "is" : "are");
+}
+
+static void
 add_sound (ClsLaunchLine *launch, const ClsStitchPlan *plan)
 {
   const ClsCameras *cameras = plan->cameras;
   guint index = 0;
-  while (index < cameras->n && !cameras->all[index].recording->info.sound_rate)
+  while (index < cameras->n && !cameras->all[index].recording->info.sound.rate)
     index++;
   if (index == cameras->n || !plan->encoding->container->muxer || plan->options->preview)
     return;
@@ -142,6 +155,7 @@ add_sound (ClsLaunchLine *launch, const ClsStitchPlan *plan)
   }
   if (index > 0)
     cls_say ("The sound is from camera %u, the first that has any.", index);
+  say_what_sound_loses (cameras->all[index].recording, plan->encoding->sound);
   add_source (launch, plan, index, TRUE);
   cls_launch_add (launch, "sound=true ! audioconvert ! audioresample ! %s ! mux.audio_0",
       plan->encoding->sound->description);

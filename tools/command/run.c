@@ -101,7 +101,9 @@ pass_warning_on (GstMessage *message)
 {
   g_autoptr (GError) warning = NULL;
   gst_message_parse_warning (message, &warning, NULL);
-  if (g_str_equal (GST_MESSAGE_SRC_NAME (message), "stitch"))
+  const char *element = GST_MESSAGE_SRC_NAME (message);
+  if (g_str_equal (element, "stitch") || g_str_has_prefix (element, "camera") ||
+      g_str_has_prefix (element, "sound"))
     cls_warn ("%s", warning->message);
 }
 

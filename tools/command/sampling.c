@@ -63,7 +63,7 @@ sample_camera (guint index, gpointer samplers)
 {
   Sampler *self = (Sampler *) samplers + index;
   const ClsInput *camera = self->camera;
-  g_autoptr (ClsFrames) frames = cls_frames_new (camera->recording);
+  g_autoptr (ClsFrames) frames = cls_frames_new (camera->recording, NULL);
   for (guint i = 0; i < self->n && !self->error; i++) {
     double time = camera->start + camera->speed * self->times[i];
     GstSample *sample = cls_frames_at (frames, (gint64) (time * GST_SECOND), &self->error);

@@ -36,6 +36,7 @@ struct _GstClsRecordingSrc {
   GstCaps *caps;
 
   ClsRecording *recording;
+  ClsLosses *losses;
   ClsFrames *frames;
   ClsSound *sound;
   GstAudioInfo audio;
@@ -98,7 +99,7 @@ follow_caps (GstClsRecordingSrc *self, GstSample *sample)
 static gboolean
 start_frames (GstClsRecordingSrc *self, GError **error)
 {
-  self->frames = cls_frames_new (self->recording);
+  self->frames = cls_frames_new (self->recording, self->losses);
   GstSample *sample = cls_frames_at (self->frames, recording_time (self, 0), error);
   return sample && follow_caps (self, sample);
 }
@@ -106,12 +107,12 @@ start_frames (GstClsRecordingSrc *self, GError **error)
 static void
 start_sound (GstClsRecordingSrc *self)
 {
-  /* Mono, stereo and 5.1 have one usual order of channels. Anything else becomes stereo. */
-  const ClsFileInfo *info = &self->recording->info;
+  const ClsSoundInfo *info = &self->recording->info.sound;
   const ClsSoundParams params = {
-      .rate = info->sound_rate ? info->sound_rate : 48000,
-      .channels = info->sound_channels == 1 || info->sound_channels == 6 ? info->sound_channels : 2,
+      .rate = info->rate ? info->rate : 48000,
+      .channels = cls_sound_usual_channels (info),
       .tolerance = SOUND_TOLERANCE,
+      .losses = self->losses,
   };
   GstAudioChannelPosition positions[6];
   gst_audio_channel_positions_from_mask ((int) params.channels,
@@ -128,6 +129,7 @@ stop (GstBaseSrc *base)
   GstClsRecordingSrc *self = GST_CLS_RECORDING_SRC (base);
   g_clear_pointer (&self->frames, cls_frames_free);
   g_clear_pointer (&self->sound, cls_sound_free);
+  g_clear_pointer (&self->losses, cls_losses_free);
   g_clear_pointer (&self->recording, cls_recording_free);
   gst_clear_caps (&self->decoded_caps);
   offer_caps (self, NULL);
@@ -158,6 +160,9 @@ start (GstBaseSrc *base)
     self->fps_n = self->recording->fps_n;
     self->fps_d = self->recording->fps_d;
   }
+  if (self->recording)
+    self->losses = cls_losses_new (
+        self->recording, sound ? CLS_READ_SOUND : CLS_READ_PICTURES, recording_time (self, 0));
   if (self->recording && sound) {
     start_sound (self);
     return TRUE;
@@ -271,6 +276,9 @@ create (GstPushSrc *base, GstBuffer **buffer)
   g_value_set_uint (&self->values[PROP_FRAMES_DONE], done + !ended);
   GST_OBJECT_UNLOCK (self);
 
+  for (char *loss; (loss = cls_losses_take (self->losses, recording_time (self, done), ended));
+       g_free (loss))
+    GST_ELEMENT_WARNING (self, STREAM, DECODE, ("%s", loss), (NULL));
   if (ended)
     return GST_FLOW_EOS;
   return self->sound ? create_sound (self, done, buffer) : create_frame (self, done, buffer);

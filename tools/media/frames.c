@@ -1,14 +1,15 @@
 #include "media/frames.h"
 
-#include "base/error.h"
-
 /* A time half way between two frames always goes to the earlier, however it was rounded. */
 #define TIE (10 * GST_USECOND)
 /* Frames that may fail to decode at a chapter's end, as in the last packets of a cut-off file. */
 #define LOST_AT_END 8
+/* Cameras leave out a frame or two by themselves, but not so many. */
+#define LONG_PAUSE (GST_SECOND / 4)
 
 struct ClsFrames {
   const ClsRecording *recording;
+  ClsLosses *losses;
   const ClsChapter *chapter;
   ClsReader *reader;
   GstSample *shown, *next;
@@ -16,10 +17,11 @@ struct ClsFrames {
 };
 
 ClsFrames *
-cls_frames_new (const ClsRecording *recording)
+cls_frames_new (const ClsRecording *recording, ClsLosses *losses)
 {
   ClsFrames *self = g_new0 (ClsFrames, 1);
   self->recording = recording;
+  self->losses = losses;
   return self;
 }
 
@@ -39,16 +41,31 @@ cls_frames_free (ClsFrames *self)
   g_free (self);
 }
 
+/* The frame that is shown was to last until @due. */
+static void
+note_losses (ClsFrames *self, gint64 due)
+{
+  const gint64 start = self->chapter->start, frame = cls_recording_span (self->recording, 1);
+  const gint64 next = self->next ? self->next_time : self->chapter->length, pause = next - due;
+  ClsDamageKind damage = self->next ? cls_reader_damage (self->reader) : CLS_DAMAGE_NONE;
+  gint64 harmless = damage ? 0 : self->next ? LONG_PAUSE : LOST_AT_END * frame;
+  if (self->shown && pause > MAX (harmless, frame / 2))
+    cls_losses_add (self->losses, start + due, start + next);
+  if (damage == CLS_DAMAGE_HERE)
+    cls_losses_add (self->losses, start + next, start + next + frame);
+}
+
 static void
 advance (ClsFrames *self)
 {
-  gint64 time;
+  gint64 time, due = self->next_time + cls_recording_span (self->recording, 1);
   g_clear_pointer (&self->shown, gst_sample_unref);
   self->shown = self->next;
   self->next =
       self->shown && self->recording->info.still ? NULL : cls_reader_next (self->reader, &time);
   if (self->next)
     self->next_time = cls_recording_snap (self->recording, time - self->chapter->origin);
+  note_losses (self, due);
 }
 
 static gboolean
@@ -59,8 +76,12 @@ open_chapter (ClsFrames *self, const ClsChapter *chapter, gint64 time, GError **
   self->reader = cls_reader_open (chapter->path, &params, error);
   if (!self->reader || !cls_reader_seek (self->reader, chapter->origin + time + 2 * TIE, error))
     return FALSE;
+  cls_reader_expect (self->reader, chapter->origin + chapter->length);
   self->chapter = chapter;
   advance (self);
+  /* The first frames do not decode, so the first that does stands in for them. */
+  if (self->next && self->next_time > time + LONG_PAUSE)
+    cls_losses_add (self->losses, chapter->start, chapter->start + self->next_time);
   return TRUE;
 }
 
@@ -77,12 +98,5 @@ cls_frames_at (ClsFrames *self, gint64 time, GError **error)
     return NULL;
   while (self->next && (!self->shown || self->next_time <= time))
     advance (self);
-
-  if (!self->next && time > self->next_time + cls_recording_span (recording, LOST_AT_END)) {
-    cls_fail (error, CLS_ERROR_FILE,
-        "%s is damaged after %.1f seconds. Copy it again, or end before that with --duration.",
-        chapter->path, (double) self->next_time / GST_SECOND);
-    return NULL;
-  }
   return self->shown;
 }

@@ -1,12 +1,12 @@
 /* A recording's frames by time, across its chapters. */
 #pragma once
 
-#include "media/recording.h"
+#include "media/losses.h"
 
 typedef struct ClsFrames ClsFrames;
 
-/* @recording must outlive the result. */
-ClsFrames *cls_frames_new (const ClsRecording *recording);
+/* @recording must outlive the result, and so must @losses, which may be NULL. */
+ClsFrames *cls_frames_new (const ClsRecording *recording, ClsLosses *losses);
 void cls_frames_free (ClsFrames *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsFrames, cls_frames_free)
 

@@ -94,17 +94,28 @@ choose_rate (ClsRecording *self, const Packets *packets)
   gboolean named = packets->fps_n > 0 && packets->fps_d > 0;
   self->fps_n = named ? packets->fps_n : 30;
   self->fps_d = named ? packets->fps_d : 1;
-  if (step > 0 && (!named || fabs (step / (double) cls_recording_span (self, 1) - 1) > 0.01))
-    gst_video_guess_framerate ((GstClockTime) step, &self->fps_n, &self->fps_d);
+  if (step <= 0)
+    return;
+
+  /* A dropped frame or a short last one moves the average a little off a usual rate. */
+  int n, d;
+  double rounding = (double) ROUNDING / step / packets->head->len;
+  double tolerance = gst_video_guess_framerate ((GstClockTime) step, &n, &d)
+                         ? MIN (0.0015 + rounding, 0.01)
+                         : 0.01;
+  if (!named || fabs (step / (double) cls_recording_span (self, 1) - 1) > tolerance) {
+    self->fps_n = n;
+    self->fps_d = d;
+  }
 }
 
 /* Whether the file's sound, if not its video, lasts as long as the header says. */
 static gboolean
 sound_reaches (const ClsChapter *chapter, gint64 time)
 {
-  const ClsReadParams params = {CLS_READ_SOUND, 8000, 1};
+  const ClsReadParams params = {.kind = CLS_READ_SOUND, .rate = 8000, .channels = 1};
   g_autoptr (ClsReader) reader =
-      chapter->has_sound ? cls_reader_open (chapter->path, &params, NULL) : NULL;
+      chapter->sound_tracks ? cls_reader_open (chapter->path, &params, NULL) : NULL;
   if (!reader || !cls_reader_seek (reader, time, NULL))
     return FALSE;
   for (gint64 reached = 0; reached < time;) {
@@ -155,6 +166,7 @@ add_chapter (ClsRecording *self, ClsChapter *chapter, GError **error)
   g_autoptr (GArray) head = g_array_new (FALSE, FALSE, sizeof (gint64));
   Packets packets = {.head = head, .key_interval = LONGEST_KEY_INTERVAL};
   ClsFileInfo info = cls_reader_info (reader);
+  cls_reader_expect (reader, info.duration);
   if (!info.still && read_head (reader, &packets) &&
       !read_tail (reader, info.duration, &packets, error))
     return FALSE;
@@ -164,11 +176,16 @@ add_chapter (ClsRecording *self, ClsChapter *chapter, GError **error)
     self->info = info;
     self->key_interval = packets.key_interval;
     choose_rate (self, &packets);
-  } else if (!self->info.sound_rate) {
-    self->info.sound_rate = info.sound_rate;
-    self->info.sound_channels = info.sound_channels;
+  } else if (!self->info.sound.tracks) {
+    self->info.sound = info.sound;
   }
-  chapter->has_sound = info.sound_rate > 0;
+  if (info.has_unknown_sound && !info.sound.tracks)
+    g_ptr_array_add (self->warnings,
+        g_strdup_printf (
+            "the sound of %s is left out, as GStreamer has no decoder for it. Its libav "
+            "plugin has the usual ones.",
+            chapter->path));
+  chapter->sound_tracks = info.sound.tracks;
   chapter->origin = head->len ? g_array_index (head, gint64, 0) : 0;
   chapter->start = self->length;
   gint64 last = cls_recording_snap (self, packets.last - chapter->origin);

@@ -10,7 +10,7 @@ typedef struct {
   char *path;
   gint64 origin;        /* the stream time of its first frame */
   gint64 start, length; /* in the recording's time */
-  gboolean has_sound;
+  guint sound_tracks;
 } ClsChapter;
 
 typedef struct {

@@ -2,12 +2,13 @@
  * none. */
 #pragma once
 
-#include "media/recording.h"
+#include "media/losses.h"
 
 typedef struct {
   guint rate, channels;
   /* The sound runs on unbroken until its timestamps are this far off. */
   gint64 tolerance;
+  ClsLosses *losses; /* may be NULL */
 } ClsSoundParams;
 
 typedef struct ClsSound ClsSound;
@@ -19,3 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsSound, cls_sound_free)
 
 /* Gives the next @n samples of each channel, interleaved. */
 gboolean cls_sound_read (ClsSound *self, float *samples, gsize n, GError **error);
+
+/* Mono, stereo and 5.1 have one usual order of channels. Anything else becomes stereo. */
+guint cls_sound_usual_channels (const ClsSoundInfo *sound);

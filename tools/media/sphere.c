@@ -1,10 +1,10 @@
 #include "media/sphere.h"
 
-#include <gst/gst.h>
+#include "media/box.h"
+
 #include <string.h>
 #include <zlib.h>
 
-#define BOX_HEADER 8
 #define RDF "xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\""
 
 static void
@@ -26,7 +26,7 @@ open_box (GByteArray *out, const void *type)
 {
   append_zeros (out, 4);
   append (out, type, 4);
-  return out->len - BOX_HEADER;
+  return out->len - CLS_BOX_HEADER;
 }
 
 static void
@@ -86,34 +86,19 @@ static const struct {
     {"moov", 0}, {"trak", 0}, {"mdia", 0}, {"minf", 0}, {"stbl", 0}, {"stsd", 8}, {NULL, 0}};
 enum { TRACK = 1, MEDIA_INFO = 3, ENTRY = 6 };
 
-/* The first child of @type, or of any type for NULL, in the @box at @depth of the path. */
-static const guint8 *
-find_child (const guint8 *box, guint depth, const char *type)
-{
-  gsize size = GST_READ_UINT32_BE (box);
-  for (gsize at = BOX_HEADER + path[depth].prefix; at + BOX_HEADER <= size;) {
-    gsize child = GST_READ_UINT32_BE (box + at);
-    if (child < BOX_HEADER || child > size - at)
-      break;
-    if (!type || memcmp (box + at + 4, type, 4) == 0)
-      return box + at;
-    at += child;
-  }
-  return NULL;
-}
-
 GByteArray *
 cls_sphere_mark_moov (const guint8 *data, gsize size, int width, int height)
 {
-  if (size < BOX_HEADER || GST_READ_UINT32_BE (data) != size || memcmp (data + 4, "moov", 4) != 0)
+  if (!cls_box_is_whole (data, size, "moov"))
     return NULL;
   const guint8 *boxes[G_N_ELEMENTS (path)] = {data};
   for (guint depth = 1; depth <= ENTRY; depth++) {
-    boxes[depth] = find_child (boxes[depth - 1], depth - 1, path[depth].type);
+    boxes[depth] =
+        cls_box_find (boxes[depth - 1], CLS_BOX_HEADER + path[depth - 1].prefix, path[depth].type);
     if (!boxes[depth])
       return NULL;
   }
-  if (!find_child (boxes[MEDIA_INFO], MEDIA_INFO, "vmhd"))
+  if (!cls_box_find (boxes[MEDIA_INFO], CLS_BOX_HEADER, "vmhd"))
     return NULL;
 
   /* All the boxes start before what is put in, so they stay where they are. */
@@ -179,7 +164,7 @@ cls_sphere_mark_png (const guint8 *data, gsize size, int width, int height)
   append (out, keyword, sizeof keyword);
   append_zeros (out, 4); /* not compressed, and in no language */
   append_xmp (out, width, height);
-  guint length = out->len - head - BOX_HEADER;
+  guint length = out->len - head - CLS_BOX_HEADER;
   GST_WRITE_UINT32_BE (out->data + head, length);
   guint32 check = GUINT32_TO_BE ((guint32) crc32 (0, out->data + head + 4, length + 4));
   append (out, &check, 4);
