@@ -183,6 +183,18 @@ test_parts_meet_without_a_jump (void)
   g_assert_cmpstr (probe ("parts.mp4", "a", "duration"), ==, "3.000000");
 }
 
+static void
+test_parts_are_kept_if_they_cannot_be_joined (void)
+{
+  make_counter ("brief.mp4", "30", 0, 3, "");
+  const Result *result =
+      attempt ("PARALLEL_HOME=$PWD \"$G_TEST_SRCDIR/../../tools/stitch-in-parts\" 1 parts.unknown "
+               "pair.pto brief.mp4 brief.mp4");
+  g_assert_cmpint (result->status, !=, 0);
+  assert_contains (result->err, "The finished parts are in");
+  g_assert_cmpstr (probe ("clstitch-*.unfinished/0.mov", "v", "nb_read_packets"), ==, "3");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -193,5 +205,6 @@ main (int argc, char **argv)
   ADD (crops_count_in_the_aimed_picture);
   ADD (only_a_full_sphere_is_marked_as_one);
   ADD (parts_meet_without_a_jump);
+  ADD (parts_are_kept_if_they_cannot_be_joined);
   return scratch_run_tests ();
 }
