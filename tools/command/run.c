@@ -86,7 +86,8 @@ explain (GstMessage *message, const char *output, GError **error)
   /* The debug text opens with a line on where in the source it was made. */
   const char *detail = debug && strchr (debug, '\n') ? strchr (debug, '\n') + 1 : cause->message;
 
-  if (g_error_matches (cause, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT))
+  if (g_str_equal (element, "file") &&
+      g_error_matches (cause, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT))
     return cls_fail (error, CLS_ERROR_FILE,
         "no space left on the disk for %s. Make room, or give a lower --bitrate.", output);
   if (g_str_equal (element, "file"))

@@ -8,7 +8,7 @@ GST_ELEMENT_REGISTER_DECLARE (clrecordingsrc);
 GST_ELEMENT_REGISTER_DECLARE (clskip);
 GST_ELEMENT_REGISTER_DECLARE (clspherical);
 
-#define CLS_TOOLS_AUTHOR "The gst-clstitch authors"
+#define CLS_TOOLS_AUTHOR "The gst-clstitch project"
 #define CLS_TOOLS_PARAM (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
 
 /* Gives @klass a sink and a source pad of @caps. */
