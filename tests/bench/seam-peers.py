@@ -41,6 +41,7 @@ FINDERS: dict[str, Callable[[], Any]] = {
     "DpSeamFinder": lambda: cv2.detail_DpSeamFinder("COLOR"),
     "GraphCutSeamFinder": lambda: cv2.detail_GraphCutSeamFinder("COST_COLOR"),
 }
+CELL = 4  # pixels
 OWN_PART = 16  # columns that one camera alone sees, which tell a finder the sides
 
 
@@ -91,6 +92,18 @@ def opencv(finder: Callable[[], Any], first: Frames, second: Frames, rim: int) -
     return owners
 
 
+def reduced(finder: Callable[[], Any], first: Frames, second: Frames, rim: int) -> Owners:
+    """The same on pictures of a pixel for each of our cells, much as OpenCV's Stitcher runs it."""
+    _, height, width, _ = first.shape
+    size = (width // CELL, height // CELL)
+    first, second = (
+        np.array([cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in frames])
+        for frames in (first, second)
+    )
+    owners = opencv(finder, first, second, rim // CELL).astype(np.float32)
+    return np.array([cv2.resize(owner, (width, height)) > 0.5 for owner in owners])
+
+
 def report(name: str, owners: Owners, first: Frames, second: Frames) -> None:
     cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
     on, near = [], []
@@ -129,9 +142,14 @@ def main() -> None:
         print(f"{name:36}  on seam  near seam  movement")
         report("straight", np.broadcast_to(straight, first.shape[:3]), first, second)
         report("clblend", ours(first, second), first, second)
+        reach = pyramid_reach(options.overlap)
         for peer, finder in FINDERS.items():
-            for where, rim in ("same room", pyramid_reach(options.overlap)), ("whole overlap", 1):
-                report(f"{peer}, {where}", opencv(finder, first, second, rim), first, second)
+            for where, find, rim in (
+                ("same room", opencv, reach),
+                ("reduced", reduced, reach),
+                ("whole overlap", opencv, 1),
+            ):
+                report(f"{peer}, {where}", find(finder, first, second, rim), first, second)
 
 
 if __name__ == "__main__":
