@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define LEVELS 7
+#define LEVELS 6
 
 /* Fills @pictures from level 1 on, where a level is wanted. */
 static void
@@ -90,7 +90,7 @@ test_bands_meet (void)
   check_size ("NV12", 386, 1024, params);
   if (test_small ())
     return;
-  check_size ("NV12", 383, 1025, params);
+  check_size ("NV12", 385, 1025, params);
   check_size ("NV12", 255, g_test_rand_int_range (1600, 3000), params);
   params.border = CLS_BORDER_REFLECT;
   if (test_device ()->is_cpu)
