@@ -6,6 +6,7 @@ kernel_files = files(
   'basics.h',
   'cells.h',
   'convert.cl',
+  'convert_sum.h',
   'differ.cl',
   'disparity_cpu.cl',
   'disparity_gpu.cl',

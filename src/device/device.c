@@ -4,7 +4,6 @@
 
 #define MAX_IMAGE_FORMATS 512
 #define MAX_DIMENSIONS 16
-#define MAX_CONTEXT_DEVICES 64
 
 static gboolean
 switched_on (const char *variable)
@@ -122,7 +121,7 @@ cls_device_open (const char *selector, GError **error)
 ClsDevice *
 cls_device_wrap (cl_context context, cl_device_id id, GError **error)
 {
-  cl_device_id ids[MAX_CONTEXT_DEVICES];
+  cl_device_id ids[CLS_MAX_CONTEXT_DEVICES];
 
   if (!CLS_CALL (error, clGetContextInfo, context, CL_CONTEXT_DEVICES, sizeof ids, ids, NULL) ||
       !CLS_CALL (error, clRetainContext, context))

@@ -3,6 +3,8 @@
 
 #include "device/kernel.h"
 
+#define CLS_MAX_CONTEXT_DEVICES 64
+
 typedef struct ClsProfile ClsProfile;
 
 typedef struct {

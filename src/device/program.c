@@ -1,8 +1,6 @@
 /* Building each program once. */
 #include "device/private.h"
 
-#define MAX_CONTEXT_DEVICES 64
-
 /* Has a lock of its own, so that only those who want the same program wait for its build. */
 typedef struct {
   GMutex lock;
@@ -47,8 +45,8 @@ from_binary (ClsDevice *device, const char *path, const char *options)
 static void
 keep_binary (cl_program program, const char *path)
 {
-  gsize sizes[MAX_CONTEXT_DEVICES] = {0}, filled = 0;
-  guint8 *binaries[MAX_CONTEXT_DEVICES] = {0};
+  gsize sizes[CLS_MAX_CONTEXT_DEVICES] = {0}, filled = 0;
+  guint8 *binaries[CLS_MAX_CONTEXT_DEVICES] = {0};
 
   if (clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &filled) !=
       CL_SUCCESS)

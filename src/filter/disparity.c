@@ -24,12 +24,6 @@ struct ClsDisparity {
   cl_mem column_sums; /* for the CPU's matcher alone */
 };
 
-static gint
-divide_up (gint a, gint b)
-{
-  return (a + b - 1) / b;
-}
-
 static gboolean
 check_range (const char *name, gint value, gint least, gint most, GError **error)
 {
@@ -89,11 +83,11 @@ static void
 plan_bands (ClsDisparity *self, gint wanted_groups, gint least_rows, gint group)
 {
   DisparityJob *job = &self->job;
-  const gint tiles = divide_up (job->width, job->tile);
+  const gint tiles = CLS_DIV_UP (job->width, job->tile);
 
-  job->band = MAX (divide_up (job->height, MAX (wanted_groups / tiles, 1)), least_rows);
+  job->band = MAX (CLS_DIV_UP (job->height, MAX (wanted_groups / tiles, 1)), least_rows);
   self->match_range = (ClsRange){
-      .items = {(gsize) tiles * group, divide_up (job->height, job->band)}, .group = {group}};
+      .items = {(gsize) tiles * group, CLS_DIV_UP (job->height, job->band)}, .group = {group}};
 }
 
 static gboolean
@@ -111,12 +105,12 @@ static gboolean
 plan_cpu_matcher (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GError **error)
 {
   DisparityJob *job = &self->job;
-  const gint vectors = divide_up (job->disparities, LANES);
+  const gint vectors = CLS_DIV_UP (job->disparities, LANES);
   const gint most_cost = job->block * job->block * (job->sobel ? 2 * job->cap : G_MAXUINT8);
   g_autofree char *options = g_strdup_printf ("-DVECTORS=%d -DWIDE=%d -DMAX_SPAN=%d", vectors,
       most_cost >= G_MAXUINT16, CPU_MAX_TILE + CLS_MAX_BLOCK_SIZE - 1);
 
-  job->tile = LANES * divide_up (job->width, LANES * divide_up (job->width, CPU_MAX_TILE));
+  job->tile = LANES * CLS_DIV_UP (job->width, LANES * CLS_DIV_UP (job->width, CPU_MAX_TILE));
   plan_bands (self, (gint) device->compute_units * CPU_JOBS_PER_UNIT, 2 * job->block, 1);
 
   const gsize bytes = self->match_range.items[0] * self->match_range.items[1] *
@@ -132,14 +126,14 @@ static gboolean
 plan_gpu_matcher (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GError **error)
 {
   DisparityJob *job = &self->job;
-  const gint vectors = divide_up (job->disparities, LANES), candidates = LANES * vectors;
+  const gint vectors = CLS_DIV_UP (job->disparities, LANES), candidates = LANES * vectors;
   /* A work-item reads a block's width past its pixels, so under a wide block it takes more. */
   const gboolean is_long = job->block > LANES && 2 * LANES * candidates <= GPU_MAX_GROUP_COSTS;
   const gint segment = is_long ? 2 * LANES : LANES;
   const gint segments = MAX (GPU_GROUP_COSTS / (segment * candidates), 1);
   const gint group = segments * candidates / 4;
   /* As many as have room for their registers at once. */
-  const gint groups_per_unit = (is_long ? 8 : 12) / divide_up (group, GPU_WARP);
+  const gint groups_per_unit = (is_long ? 8 : 12) / CLS_DIV_UP (group, GPU_WARP);
   g_autofree char *options = g_strdup_printf (
       "-DVECTORS=%d -DBLOCK=%d -DSEGMENT=%d -DSEGMENTS=%d", vectors, job->block, segment, segments);
 
@@ -156,10 +150,10 @@ plan_prefilter (ClsDisparity *self, ClsDevice *device, ClsStorage storage, GErro
 {
   DisparityJob *job = &self->job;
   /* The matchers read whole tiles, and whole vectors of candidates and of columns. */
-  const gint columns = divide_up (job->width, job->tile) * job->tile + job->block +
-                       (divide_up (job->disparities, LANES) + 1) * LANES;
+  const gint columns = CLS_DIV_UP (job->width, job->tile) * job->tile + job->block +
+                       (CLS_DIV_UP (job->disparities, LANES) + 1) * LANES;
 
-  job->stride = divide_up (columns, MAP_ALIGNMENT) * MAP_ALIGNMENT;
+  job->stride = CLS_DIV_UP (columns, MAP_ALIGNMENT) * MAP_ALIGNMENT;
   self->prefilter_range =
       device->is_cpu ? (ClsRange){.items = {1, job->height, 2}}
                      : (ClsRange){.items = {job->stride / LANES, job->height, 2}, .group = {16, 8}};
@@ -208,6 +202,8 @@ cls_disparity_new (ClsDevice *device, const ClsVideo *left, const ClsVideo *righ
 void
 cls_disparity_free (ClsDisparity *self)
 {
+  if (!self)
+    return;
   g_clear_pointer (&self->prefilter, cls_kernel_free);
   g_clear_pointer (&self->match, cls_kernel_free);
   g_clear_pointer (&self->maps, clReleaseMemObject);
