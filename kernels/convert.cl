@@ -232,6 +232,36 @@ emit (DST (p), int plane, Block b, bool whole, Run runs[4][3])
   }
 }
 
+#if HOST_MEMORY
+/* Whether both sides are RGB of four bytes with the same codes, which are then only reordered. */
+INLINE bool
+only_reorders (void)
+{
+  const Format from = {FROM}, to = {TO};
+  const float matrix[] = {MATRIX};
+
+  return from.step[3] && to.step[3] && KEEPS_CODES (matrix, 0) && KEEPS_CODES (matrix + 4, 1) &&
+         KEEPS_CODES (matrix + 8, 2);
+}
+
+/* A whole block of that kind, whose pixels need not come apart. */
+INLINE void
+reorder_block (SRC (p), DST (q), Block b)
+{
+  const Format from = {FROM}, to = {TO};
+
+  FOR_UNROLLED (k, 0, 4) {
+    const Bytes32 in = __builtin_astype (READ (ushort16, p, 8 * b.pair + 32 * k, b.y), Bytes32);
+    Bytes32 out;
+
+    FOR_UNROLLED (i, 0, 32)
+      out[i / 4 * 4 + to.offset[i % 4]] = in[i / 4 * 4 + from.offset[i % 4]];
+    WRITE (ushort16, q, 8 * b.pair + 32 * k, b.y) =
+        as_ushort16 (as_uint8 (out) | (from.alpha && to.alpha ? 0 : 255u << 8 * to.offset[3]));
+  }
+}
+#endif
+
 #define PLANES SRC (from0), SRC (from1), SRC (from2), DST (to0), DST (to1), DST (to2)
 #define PASS_PLANES PASS (from0), PASS (from1), PASS (from2), PASS (to0), PASS (to1), PASS (to2)
 
@@ -241,6 +271,12 @@ convert_block (PLANES, Block b, bool whole)
   const Format from = {FROM}, to = {TO};
   Run runs[4][3];
 
+#if HOST_MEMORY
+  if (whole && only_reorders ()) {
+    reorder_block (PASS (from0), PASS (to0), b);
+    return;
+  }
+#endif
   fetch (PASS (from0), 0, b, whole, runs);
   if (from.planes > 1)
     fetch (PASS (from1), 1, b, whole, runs);

@@ -129,6 +129,12 @@ test_keeps_alpha (void)
 }
 
 static void
+test_makes_padding_opaque (void)
+{
+  check_pair (test_video ("RGBx", 1, 1), test_video ("ABGR", 1, 1), CLS_STORAGE_BUFFER);
+}
+
+static void
 test_repacks_without_loss (void)
 {
   for (guint width = 1; width < 72; width += test_small () ? 35 : 5) {
@@ -218,6 +224,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   test_add_storages ("/convert/follows-the-formula", test_follows_the_formula);
   g_test_add_func ("/convert/keeps-alpha", test_keeps_alpha);
+  g_test_add_func ("/convert/makes-padding-opaque", test_makes_padding_opaque);
   g_test_add_func ("/convert/repacks-without-loss", test_repacks_without_loss);
   g_test_add_func ("/convert/refuses-to-scale", test_refuses_to_scale);
   g_test_add_func ("/convert/matrices-give-the-known-codes", test_matrices_give_the_known_codes);
