@@ -160,8 +160,10 @@ typedef struct {
   float to_rgb[3][4], from_rgb[3][4];
 } ClsColours;
 
-/* The pixels of one layer of a camera that a tile reads. Empty where they would leave the picture.
+/* The pixels of one layer of a camera that a tile reads. Empty where they are too many, or on a GPU
+ * would leave the picture. A CPU counts positions, and twice their change down a tile, in shorts.
  */
+#define CLS_LARGEST_FOOTPRINT 120
 typedef struct __attribute__ ((aligned (8))) {
   unsigned short x, y, width, height;
 } ClsFootprint;

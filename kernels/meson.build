@@ -43,9 +43,11 @@ kernel_files = files(
   'vectors.h',
   'view.cl',
   'warp.cl',
+  'warp_column.h',
   'warp_patch.h',
   'warp_positions.h',
   'warp_tile.h',
+  'warp_window.h',
 )
 
 embedded_kernels = custom_target('embedded-kernels',

@@ -43,31 +43,68 @@ add_vignette (Gain gain, __global const ClsWarpTile *restrict tile, int left, in
   return gain;
 }
 
+/* What is left to do for the block at (left, top) of a tile once it is sampled. */
+#define FINISH(block, tile, left, top) \
+  finish_block (block, PASS_FRAME (in), in_size, siting, tile, tables, gained, gain, left, top)
+
+INLINE Block
+finish_block (Block block, SRC_FRAME (in), int2 in_size, float2 siting,
+    __global const ClsWarpTile *restrict tile, __global const ClsWarpTable *restrict tables,
+    bool gained, Gain gain, int left, int top)
+{
+  /* The quick ways take no notice of alpha. */
+  FOR_RUNS (r)
+    if (HAS_ALPHA && is_translucent (block.run[r]))
+      block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
+  if (gained)
+    block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);
+  return block;
+}
+
 #if HOST_MEMORY
-/* Samples a whole job into @blocks, row by row. Tile by tile, the camera's rows stay in the cache.
+/* A column of a tile's blocks, with FRACTION fractional bits: the rows of layer 0, then of chroma.
  */
+typedef struct {
+  vcode rows[RUNS * CLS_TILE / 2];
+} Samples;
+
+INLINE Block
+sampled_block (const Samples *samples, int top)
+{
+  Block block;
+
+  FOR_RUNS (r)
+    block.run[r] =
+        round_sample (samples->rows[r < 2 ? top + r : CLS_TILE + (top >> SUB_Y) + r - 2]);
+  return block;
+}
+
+/* Samples a whole job, for frame @to. Tile by tile, the camera's rows stay in the cache. */
 INLINE void
 sample_job (SRC_FRAME (in), int2 in_size, float2 siting, __global const ClsWarpTile *tile,
-    __global const ClsWarpTable *tables, int count, Block *restrict blocks)
+    __global const ClsWarpTable *tables, SRC_FRAME (to), ClsJob job, Samples *restrict samples)
 {
-  const int across = count * CH;
+  const int in_line = 4 / (CH * BYTES); /* tiles, in one of the cache */
 
-  for (int i = 0; i < count; i++, tile++, blocks += CH) {
+  for (int i = 0; i * CLS_TILE < job.width; i++, tile++, samples += CH) {
+    FOR_UNROLLED (k, 0, CLS_TILE / 2 / in_line)
+      prefetch_block (
+          PASS_FRAME (to), job.x + i * CLS_TILE, job.y + 2 * (k * in_line + i % in_line));
     FOR_UNROLLED (chroma, 0, CHROMA_ROWS ? 2 : 1) {
-      const ClsFootprint foot = tile->footprints[chroma];
-      const int rows = chroma ? CLS_TILE >> SUB_Y : CLS_TILE, in_block = chroma ? CHROMA_ROWS : 2;
-      vcode column[CLS_TILE];
+      const int in_block = chroma ? CHROMA_ROWS : 2;
 
       prefetch_footprint (PASS_FRAME (in), chroma, tile[CLS_WARP_AHEAD].footprints[chroma]);
       FOR_ROLLED (run, 0, CH) {
-        if (footprint_fits (foot))
-          warp_column (PASS_FRAME (in), chroma, tile, foot, siting, run * BLOCK_WIDTH, column);
+        vcode *column = samples[run].rows + chroma * CLS_TILE;
+
+        if (tile->footprints[chroma].width)
+          warp_column (PASS_FRAME (in), layer_size (in_size, chroma), chroma, tile, siting,
+              run * BLOCK_WIDTH, column);
         else
-          FOR_ROLLED (v, 0, rows)
+          FOR_ROLLED (v, 0, LAYER_ROWS (chroma))
             column[v] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting,
-                2 * chroma + v % in_block, run * BLOCK_WIDTH, v / in_block * 2);
-        FOR_UNROLLED (v, 0, rows)
-          blocks[v / in_block * across + run].run[2 * chroma + v % in_block] = column[v];
+                            2 * chroma + v % in_block, run * BLOCK_WIDTH, v / in_block * 2)
+                        << FRACTION;
       }
     }
   }
@@ -87,13 +124,25 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
 
   tiles += job.kind >> CLS_WARP_KIND_BITS;
 
-  const int count = (job.width + CLS_TILE - 1) / CLS_TILE;
 #if HOST_MEMORY
-  Block blocks[SPAN * CH * CLS_TILE / 2];
+#define TARGET(n)                               \
+  job.kind &CLS_WARP_ASIDE ? aside##n : out##n, \
+      job.kind &CLS_WARP_ASIDE ? aside##n##_at : out##n##_at
+  Samples samples[SPAN * CH];
 
   if (!(job.kind & CLS_WARP_BLACK))
-    sample_job (PASS_FRAME (in), in_size, siting, tiles, tables, count, blocks);
+    sample_job (PASS_FRAME (in), in_size, siting, tiles, tables, TARGET (0), TARGET (1), TARGET (2),
+        job, samples);
+  if (!(job.kind & (CLS_WARP_BLACK | CLS_WARP_EDGES)) && (job.width | job.height) % CLS_TILE == 0) {
+    FOR_ROLLED_BY (top, 0, CLS_TILE, 2)
+      FOR_ROLLED (i, 0, job.width / BLOCK_WIDTH)
+        store_block_if (TARGET (0), TARGET (1), TARGET (2), 0, job.x + i * BLOCK_WIDTH, job.y + top,
+            FINISH (sampled_block (samples + i, top), tiles + i / CH, i % CH * BLOCK_WIDTH, top),
+            true);
+    return;
+  }
 #elif !CPU
+  const int count = (job.width + CLS_TILE - 1) / CLS_TILE;
   __local Patch patches[SPAN];
 
   FOR_ROLLED_BY (
@@ -111,7 +160,7 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
     if (!(job.kind & CLS_WARP_BLACK)) {
 
 #if HOST_MEMORY
-      block = blocks[top / 2 * count * CH + (uint) (x - job.x) / BLOCK_WIDTH];
+      block = sampled_block (samples + (uint) (x - job.x) / BLOCK_WIDTH, top);
 #else
 #if !CPU
       if (job.kind & CLS_WARP_STAGED)
@@ -123,12 +172,7 @@ warp (__global const ClsJob *restrict jobs, SRC_FRAME (in), int2 in_size, float2
         FOR_RUNS (r)
           block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
 #endif
-      /* The quick ways take no notice of alpha. */
-      FOR_RUNS (r)
-        if (HAS_ALPHA && is_translucent (block.run[r]))
-          block.run[r] = warp_run (PASS_FRAME (in), in_size, tile, tables, siting, r, left, top);
-      if (gained)
-        block = apply_gain (block, VIGNETTE ? add_vignette (gain, tile, left, top) : gain);
+      block = FINISH (block, tile, left, top);
     }
     if (job.kind & CLS_WARP_EDGES) {
       const uint2 seen = load_bits (bits + bits_start, bits_stride, x, y);

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #define HALF_TILE (CLS_TILE >> 1)
-#define PATCH_TILES                                                             \
-  4 /* a side of the squares that are skipped whole where the camera is far off \
-     */
+/* A side of the squares that are skipped whole where the camera is far off. */
+#define PATCH_TILES 4
 #define PATCH (PATCH_TILES * CLS_TILE)
 #define LATTICE (2 * PATCH_TILES + 1)
 #define TOLERANCE 0.06F /* canvas pixels by which a tile's polynomial may miss */
@@ -182,9 +181,9 @@ count_taps (const float slope[2])
 }
 
 /* The polynomial's bounds over the tile, with room for the taps, the chroma's siting and rounding.
- */
+ * A CPU @clips them to the picture. */
 static ClsFootprint
-find_footprint (const ClsWarpTile *tile, const ClsVideo *input, guint layer)
+find_footprint (const ClsWarpTile *tile, const ClsVideo *input, guint layer, gboolean clips)
 {
   const guint shifts[2] = {layer, layer ? input->format->sub_y : 0},
               sizes[2] = {input->width, input->height};
@@ -204,10 +203,10 @@ find_footprint (const ClsWarpTile *tile, const ClsVideo *input, guint layer)
     const float from = (tile->at[axis] + low * CLS_TILE - room - 0.5F * (float) layer) * scale;
     const float to = (tile->at[axis] + high * CLS_TILE + room) * scale + 2;
 
-    if (tile->table || !(from >= 0 && to <= size))
+    if (tile->table || !(to - from < CLS_LARGEST_FOOTPRINT) || (!clips && (from < 0 || to > size)))
       return (ClsFootprint){0};
-    first[axis] = (gint) from;
-    count[axis] = (gint) to - first[axis];
+    first[axis] = (gint) CLAMP (from, 0, size - 2);
+    count[axis] = MAX ((gint) MIN (to, size) - first[axis], 2);
   }
   return (ClsFootprint){first[0], first[1], count[0], count[1]};
 }
@@ -231,7 +230,8 @@ finish_tile (const Builder *builder, ClsWarpTile *tile)
   tile->taps_u = count_taps (tile->du);
   tile->taps_v = count_taps (tile->dv);
   for (guint layer = 0; layer < 2; layer++)
-    tile->footprints[layer] = find_footprint (tile, &builder->input, layer);
+    tile->footprints[layer] =
+        find_footprint (tile, &builder->input, layer, builder->context->device->is_cpu);
   self->shrinks |= tile->taps_u * tile->taps_v > 1;
 }
 

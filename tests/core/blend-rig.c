@@ -134,6 +134,72 @@ test_pixels_land_in_their_places_in_other_formats (void)
   check_lenses ("P010_10LE", CLS_STORAGE_BUFFER, 0.15);
 }
 
+/* At a position in the component's own samples. */
+static double
+bilinear (const TestPicture *picture, guint c, double x, double y)
+{
+  const guint right = cls_video_component_width (&picture->video, c) - 1,
+              bottom = cls_video_component_height (&picture->video, c) - 1;
+  const double u = CLAMP (x, 0, right), v = CLAMP (y, 0, bottom);
+  double sum = 0;
+
+  for (guint j = (guint) v; j <= MIN ((guint) v + 1, bottom); j++)
+    for (guint i = (guint) u; i <= MIN ((guint) u + 1, right); i++)
+      sum += (1 - fabs (u - i)) * (1 - fabs (v - j)) * test_picture_get (picture, c, i, j);
+  return sum;
+}
+
+/* Noise shows any sample that is taken from the wrong place, at any slant and up to the edges. */
+static void
+check_noise (const char *format)
+{
+  const guint side = test_small () ? 24 : 150;
+  const ClsVideo video = test_video (format, side + 1, side);
+  g_auto (Inputs) inputs = {{test_picture_new_random (&video)}, 1};
+
+  FOR_SAMPLES (inputs.at[0], 0, x, y)
+    if (video.format->has_alpha)
+      test_picture_set (inputs.at[0], 3, x, y, 255);
+  for (guint round = 0; round < (test_small () ? 1 : 16); round++) {
+    const double angle = (round + g_test_rand_double_range (-0.5, 0.5)) * G_PI / 8,
+                 scale = g_test_rand_double_range (640, 2000);
+    const long a = lrint (scale * cos (angle)), b = lrint (scale * sin (angle)), half = side / 2;
+    g_autofree char *homography = g_strdup_printf ("%ld %ld %ld %ld %ld %ld 0 0 1000", a, -b,
+        (1000 - a + b) * half, b, a, (1000 - a - b) * half);
+    g_autoptr (ClsLayout) layout =
+        layout_of_homographies (&inputs, (const char *[]){homography}, side, side);
+    g_autoptr (TestBlend) blend =
+        test_blend_new_rig (cls_layout_ref (layout), inputs.at, STRAIGHT (1), CLS_STORAGE_BUFFER);
+    const TestPicture *out = test_blend_run (blend, inputs.at, 1);
+
+    for (guint c = 0; c < 3; c++) {
+      const double step = c && video.format->model == CLS_MODEL_YUV ? 2 : 1, top = (step - 1) / 2;
+
+      FOR_SAMPLES (out, c, x, y) {
+        ClsMapped at;
+
+        cls_layout_map (layout, 0, step * x, step * y + top, 1, 1, &at);
+        if (at.inside > step - 1)
+          g_assert_cmpfloat_with_epsilon (test_picture_get (out, c, x, y),
+              bilinear (inputs.at[0], c, at.x / step, (at.y - top) / step), 7);
+      }
+    }
+  }
+}
+
+static void
+test_samples_are_bilinear (void)
+{
+  check_noise ("NV12");
+}
+
+static void
+test_samples_are_bilinear_in_other_formats (void)
+{
+  check_noise ("I420");
+  check_noise ("BGRA");
+}
+
 static void
 test_real_projects_land_in_their_places (void)
 {
@@ -371,6 +437,9 @@ main (int argc, char **argv)
   test_add_storages ("/rig/pixels-land-in-their-places", test_pixels_land_in_their_places);
   test_add_formats ("/rig/pixels-land-in-their-places-in-other-formats",
       test_pixels_land_in_their_places_in_other_formats);
+  g_test_add_func ("/rig/samples-are-bilinear", test_samples_are_bilinear);
+  test_add_formats (
+      "/rig/samples-are-bilinear-in-other-formats", test_samples_are_bilinear_in_other_formats);
   g_test_add_func (
       "/rig/real-projects-land-in-their-places", test_real_projects_land_in_their_places);
   test_add_storages ("/rig/a-split-picture-comes-back", test_a_split_picture_comes_back);
