@@ -37,6 +37,7 @@ kernel_files = files(
   'seam_line.h',
   'seam_path.cl',
   'seam_types.h',
+  'shrink.cl',
   'side.h',
   'stretch.cl',
   'taps.h',

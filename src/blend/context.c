@@ -16,6 +16,7 @@ static const struct {
     [CLS_PROGRAM_PARALLAX] = {"parallax.cl", 4, TRUE, FALSE},
     [CLS_PROGRAM_PROBE] = {"probe.cl", 8, TRUE, FALSE},
     [CLS_PROGRAM_SEAM] = {"seam_cost.cl", 8, TRUE, TRUE},
+    [CLS_PROGRAM_SHRINK] = {"shrink.cl", 8, TRUE, FALSE},
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 8, TRUE, FALSE},
     [CLS_PROGRAM_VIEW] = {"view.cl", 8, TRUE, TRUE},
     [CLS_PROGRAM_WARP] = {"warp.cl", 4, TRUE, FALSE},

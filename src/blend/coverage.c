@@ -17,7 +17,7 @@ typedef struct {
   ClsCoverage *self;
   const ClsContext *context;
   const ClsLayout *layout;
-  ClsVideo input;                /* in the coding that the kernels get it in */
+
   ClsMapped lattice[3][LATTICE]; /* of one row of the patch in hand, half a tile apart */
 } Builder;
 
@@ -174,10 +174,31 @@ cls_coverage_vignette (const ClsCoverage *self, const ClsLayout *layout, double 
   return isfinite (factors[1]) ? CLAMP (factors[1] / self->factors[1], 0.5F, 2) : 1;
 }
 
-static guint
-count_taps (const float slope[2])
+static float
+length (const float slope[2])
 {
-  return (guint) CLAMP (sqrtf (slope[0] * slope[0] + slope[1] * slope[1]) + 0.4F, 1, MOST_TAPS);
+  return sqrtf (slope[0] * slope[0] + slope[1] * slope[1]);
+}
+
+/* Of a canvas pixel, in the camera's. */
+static float
+find_area (const ClsWarpTile *tile)
+{
+  return fabsf (tile->du[0] * tile->dv[1] - tile->du[1] * tile->dv[0]);
+}
+
+/* The same across its narrower direction. */
+static float
+find_breadth (const ClsWarpTile *tile)
+{
+  return find_area (tile) / MAX (MAX (length (tile->du), length (tile->dv)), FLT_MIN);
+}
+
+/* A half has much detail close to its limit, which fewer taps would show as moiré. */
+static guint
+count_taps (const float slope[2], gboolean halved)
+{
+  return (guint) CLAMP (length (slope) + (halved ? 0.6F : 0.4F), 1, MOST_TAPS);
 }
 
 /* The polynomial's bounds over the tile, with room for the taps, the chroma's siting and rounding.
@@ -211,8 +232,50 @@ find_footprint (const ClsWarpTile *tile, const ClsVideo *input, guint layer, gbo
   return (ClsFootprint){first[0], first[1], count[0], count[1]};
 }
 
+ClsVideo
+cls_coverage_video (const ClsCoverage *self, guint halvings)
+{
+  ClsVideo video = self->video;
+
+  video.width = CLS_DIV_UP (video.width, 1U << halvings);
+  video.height = CLS_DIV_UP (video.height, 1U << halvings);
+  return video;
+}
+
+/* A CPU pays for each tap. It reads a half of the picture where that is still about as fine as the
+ * canvas, and not much coarser in any direction. Halving takes no notice of alpha. */
+static gboolean
+wants_half (const Builder *builder, const ClsWarpTile *tile, guint halvings)
+{
+  const ClsContext *context = builder->context;
+  const ClsVideo half = cls_coverage_video (builder->self, halvings + 1);
+
+  return context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER &&
+         !half.format->has_alpha && halvings < CLS_MOST_HALVINGS &&
+         MIN (half.width, half.height) >= CLS_LEAST_SIDE && find_area (tile) > 3.6F &&
+         find_breadth (tile) > 1.4F;
+}
+
 static void
-finish_tile (const Builder *builder, ClsWarpTile *tile)
+halve (ClsWarpTile *tile, GArray *tables)
+{
+  float *listed =
+      tile->table ? (float *) &g_array_index (tables, ClsWarpTable, tile->table - 1) : NULL;
+
+  for (gsize i = 0; listed && i < sizeof (ClsWarpTable) / sizeof (float); i++)
+    listed[i] = (listed[i] - 0.5F) / 2;
+  for (guint axis = 0; axis < 2; axis++) {
+    tile->at[axis] = (tile->at[axis] - 0.5F) / 2;
+    tile->du[axis] /= 2;
+    tile->dv[axis] /= 2;
+    tile->duv[axis] /= 2;
+    tile->duu[axis] /= 2;
+    tile->dvv[axis] /= 2;
+  }
+}
+
+static void
+finish_tile (const Builder *builder, ClsCoveredTile *covered, ClsWarpTile *tile)
 {
   ClsCoverage *self = builder->self;
 
@@ -227,11 +290,17 @@ finish_tile (const Builder *builder, ClsWarpTile *tile)
   tile->vignette_du = (gint16) lrintf (across * CLS_GAIN_ONE);
   tile->vignette_dv = (gint16) lrintf (down * CLS_GAIN_ONE);
 #undef VIGNETTE
-  tile->taps_u = count_taps (tile->du);
-  tile->taps_v = count_taps (tile->dv);
+  for (; wants_half (builder, tile, covered->halvings); covered->halvings++)
+    halve (tile, self->tables);
+
+  const ClsVideo input = cls_coverage_video (self, covered->halvings);
+
+  self->halvings = MAX (self->halvings, covered->halvings);
+  tile->taps_u = count_taps (tile->du, covered->halvings > 0);
+  tile->taps_v = count_taps (tile->dv, covered->halvings > 0);
   for (guint layer = 0; layer < 2; layer++)
     tile->footprints[layer] =
-        find_footprint (tile, &builder->input, layer, builder->context->device->is_cpu);
+        find_footprint (tile, &input, layer, builder->context->device->is_cpu);
   self->shrinks |= tile->taps_u * tile->taps_v > 1;
 }
 
@@ -277,8 +346,8 @@ add_tile (const Builder *builder, gint column, gint row)
     return;
 
   const float miss = fit (&points, &tile);
-  const float scale = sqrtf (fabsf (tile.du[0] * tile.dv[1] - tile.du[1] * tile.dv[0]));
-  const float tolerance = TOLERANCE * CLAMP (scale, 0.25F, 1.5F);
+  const float scale = sqrtf (find_area (&tile));
+  const float tolerance = TOLERANCE * MAX (CLAMP (scale, 0.25F, 1.5F), find_breadth (&tile));
   const gboolean fits = miss < tolerance && miss_between (builder, &tile, column * CLS_TILE,
                                                 row * CLS_TILE) < tolerance;
 
@@ -287,7 +356,7 @@ add_tile (const Builder *builder, gint column, gint row)
     return;
   if (!fits)
     tabulate (builder, &covered, pixels, &tile);
-  finish_tile (builder, &tile);
+  finish_tile (builder, &covered, &tile);
   covered.depth = points.at[1][1].inside > 0 ? points.at[1][1].inside : 0;
   self->depth = MAX (self->depth, covered.depth);
   g_array_append_val (self->tiles, covered);
@@ -352,14 +421,15 @@ cls_coverage_new (
     const ClsContext *context, const ClsLayout *layout, guint camera, const ClsVideo *input)
 {
   ClsCoverage *self = g_new (ClsCoverage, 1);
-  Builder builder = {.self = self, .context = context, .layout = layout, .input = *input};
-
-  builder.input.format = context->video.format;
+  Builder builder = {.self = self, .context = context, .layout = layout};
 
   *self = (ClsCoverage){.camera = camera,
+      .video = context->video,
       .tiles = g_array_new (FALSE, FALSE, sizeof (ClsCoveredTile)),
       .warps = g_array_new (FALSE, TRUE, sizeof (ClsWarpTile)),
       .tables = g_array_new (FALSE, FALSE, sizeof (ClsWarpTable))};
+  self->video.width = input->width;
+  self->video.height = input->height;
   find_photometry (self, context, layout, input);
   for (gint top = 0; top * CLS_TILE < (gint) context->video.height; top += PATCH_TILES)
     add_band (&builder, top);

@@ -3,18 +3,25 @@
 
 #include "blend/tiles.h"
 
+/* Of a picture: interpolation needs two chroma samples each way. */
+#define CLS_LEAST_SIDE 4
+#define CLS_MOST_HALVINGS 6
+
 typedef struct {
   gint column, row;
   guint16 seen[CLS_TILE]; /* a bit for each pixel; those past the canvas's edge are set */
   float depth;            /* how far within the camera's picture the tile is */
+  guint halvings;         /* of the picture that its warp reads */
 } ClsCoveredTile;
 
 typedef struct {
   guint camera;
+  ClsVideo video; /* its stream, in the coding that the kernels get it in */
   GArray *tiles;  /* of ClsCoveredTile, row by row */
   GArray *warps;  /* a ClsWarpTile for each */
   GArray *tables; /* of ClsWarpTable */
   float depth;    /* the greatest */
+  guint halvings; /* the most */
   gboolean shrinks, has_vignette;
   float factors[3]; /* the rig's exposure and white balance */
 } ClsCoverage;
@@ -31,6 +38,8 @@ typedef struct {
 ClsCoverage *cls_coverage_new (
     const ClsContext *context, const ClsLayout *layout, guint camera, const ClsVideo *input);
 void cls_coverage_free (ClsCoverage *self);
+
+ClsVideo cls_coverage_video (const ClsCoverage *self, guint halvings);
 
 /* NULL for a tile that the camera does not see. */
 const ClsCoveredTile *cls_coverage_find (const ClsCoverage *self, gint column, gint row);

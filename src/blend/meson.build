@@ -18,6 +18,7 @@ core_sources += files(
   'rig-join.c',
   'rig-plan.c',
   'seam.c',
+  'shrink.c',
   'strands.c',
   'tiles.c',
   'warp.c',

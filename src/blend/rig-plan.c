@@ -7,8 +7,6 @@
 #include "blend/rig-join.h"
 #include "blend/warp.h"
 
-/* Interpolation needs two chroma samples each way. */
-#define LEAST_SIDE 4
 #define CANVASES 2 /* the output, and picture B */
 
 typedef struct {
@@ -284,10 +282,10 @@ plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
   for (guint camera = 0; camera < self->canvas->n_cameras; camera++) {
     const ClsVideo *input = &inputs[self->canvas->inputs[camera]];
 
-    if (input->format && MIN (input->width, input->height) < LEAST_SIDE)
+    if (input->format && MIN (input->width, input->height) < CLS_LEAST_SIDE)
       return cls_fail (error, CLS_ERROR_SETTINGS,
           "sink_%u is too small to warp (%ux%u): use at least %d px a side",
-          self->canvas->inputs[camera], input->width, input->height, LEAST_SIDE);
+          self->canvas->inputs[camera], input->width, input->height, CLS_LEAST_SIDE);
     self->inputs[camera] = *input;
   }
   if (!cls_context_check_memory (context, CANVASES, 0, error) ||

@@ -1,10 +1,13 @@
 #include "blend/warp.h"
 
+#include "blend/shrink.h"
+
 struct ClsWarp {
   const ClsContext *context;
   const ClsCoverage *coverage;
   cl_mem tiles, tables;
-  ClsJobs jobs;
+  ClsShrink *shrink;                   /* NULL where no tile reads a half */
+  ClsJobs jobs[1 + CLS_MOST_HALVINGS]; /* by the halvings of their picture */
   ClsKernel *kernel;
 };
 
@@ -20,6 +23,7 @@ cls_warp_new (const ClsContext *context, const ClsCoverage *coverage, GError **e
   self->coverage = coverage;
   if (!((self->tiles = cls_context_upload (context, coverage->warps, error)) &&
           (self->tables = cls_context_upload (context, coverage->tables, error)) &&
+          (!coverage->halvings || (self->shrink = cls_shrink_new (context, coverage, error))) &&
           (self->kernel = cls_context_kernel (context, CLS_PROGRAM_WARP, "warp", options, error))))
     g_clear_pointer (&self, cls_warp_free);
   return self;
@@ -32,7 +36,9 @@ cls_warp_free (ClsWarp *self)
     return;
   cls_mem_release (self->tiles);
   cls_mem_release (self->tables);
-  cls_jobs_clear (&self->jobs);
+  cls_shrink_free (self->shrink);
+  for (guint i = 0; i < G_N_ELEMENTS (self->jobs); i++)
+    cls_jobs_clear (&self->jobs[i]);
   g_clear_pointer (&self->kernel, cls_kernel_free);
   g_free (self);
 }
@@ -50,8 +56,8 @@ is_staged (const ClsContext *context, const ClsWarpTile *tile)
   return !context->device->is_cpu && tile->taps_u * tile->taps_v == 1;
 }
 
-gboolean
-cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GError **error)
+static gboolean
+choose (ClsWarp *self, guint halvings, const ClsTiles *kinds, const ClsTiles *blank, GError **error)
 {
   const ClsContext *context = self->context;
   const guint area = cls_jobs_block_area (context, CLS_PROGRAM_WARP);
@@ -73,7 +79,7 @@ cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GE
         (gint) i << CLS_WARP_KIND_BITS | kind};
     ClsJob *last = jobs->len ? &g_array_index (jobs, ClsJob, jobs->len - 1) : NULL;
 
-    if (kind < 0)
+    if (kind < 0 || tile->halvings != halvings)
       continue;
     if (last && last->y == job.y && last->x + last->width == job.x && last->width < widest &&
         (last->kind ^ kind) % (1 << CLS_WARP_KIND_BITS) == 0)
@@ -83,7 +89,16 @@ cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GE
   }
   if (blank)
     cls_jobs_append (jobs, context, blank, area);
-  return cls_jobs_upload (&self->jobs, context, jobs, error);
+  return cls_jobs_upload (&self->jobs[halvings], context, jobs, error);
+}
+
+gboolean
+cls_warp_choose (ClsWarp *self, const ClsTiles *kinds, const ClsTiles *blank, GError **error)
+{
+  for (guint n = 0; n <= self->coverage->halvings; n++)
+    if (!choose (self, n, kinds, n ? NULL : blank, error))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean
@@ -92,10 +107,15 @@ cls_warp_run (ClsWarp *self, const ClsFrame *input, cl_mem bits, gint bits_start
 {
   const ClsContext *context = self->context;
   const cl_float2 siting = cls_context_siting (context);
+  const ClsFrame *pictures[1 + CLS_MOST_HALVINGS] = {input};
+  gboolean ok = !self->shrink || cls_shrink_run (self->shrink, pictures, error);
 
-  return CLS_RUN_JOBS (context, self->kernel, &self->jobs, error, CLS_FRAME (input),
-      CLS_SIZE (input->video), CLS_VALUE (siting), CLS_MEM (self->tiles), CLS_MEM (self->tables),
-      CLS_MEM (bits), CLS_INT (bits_start), CLS_INT (CLS_DIV_UP (context->video.width, CLS_TILE)),
-      CLS_MEM (context->gains), CLS_INT (self->coverage->camera), CLS_FRAME (output),
-      CLS_FRAME (aside), CLS_SIZE (output->video));
+  for (guint n = 0; ok && n < G_N_ELEMENTS (pictures) && pictures[n]; n++)
+    ok = CLS_RUN_JOBS (context, self->kernel, &self->jobs[n], error, CLS_FRAME (pictures[n]),
+        CLS_SIZE (pictures[n]->video), CLS_VALUE (siting), CLS_MEM (self->tiles),
+        CLS_MEM (self->tables), CLS_MEM (bits), CLS_INT (bits_start),
+        CLS_INT (CLS_DIV_UP (context->video.width, CLS_TILE)), CLS_MEM (context->gains),
+        CLS_INT (self->coverage->camera), CLS_FRAME (output), CLS_FRAME (aside),
+        CLS_SIZE (output->video));
+  return ok;
 }

@@ -297,6 +297,64 @@ test_a_small_canvas_does_not_alias (void)
   }
 }
 
+/* Waves across the diagonal, of so many cycles in a pixel. */
+static guint
+waves (guint component, guint x, guint y, gconstpointer frequency)
+{
+  return (guint) lrint (
+      128 + 100 * sin (2 * G_PI * *(const double *) frequency * (0.94 * x + 0.34 * y)));
+}
+
+/* The strength of the waves in a component, away from the edges. */
+static double
+amplitude (const TestPicture *picture, guint c)
+{
+  double squares = 0, count = 0;
+
+  FOR_SAMPLES (picture, c, x, y) {
+    if (x > 1 && y > 1 && x + 2 < cls_video_component_width (&picture->video, c) &&
+        y + 2 < cls_video_component_height (&picture->video, c)) {
+      squares += pow (test_picture_get (picture, c, x, y) - 128.0, 2);
+      count++;
+    }
+  }
+  return sqrt (2 * squares / count);
+}
+
+static void
+check_waves (const char *format)
+{
+  static const guint shrinks[] = {21, 29, 37, 60};
+  g_auto (Inputs) inputs = flat_inputs (1, format, 243, 181);
+
+  for (guint i = 0; i < G_N_ELEMENTS (shrinks) && !test_small (); i++) {
+    g_autofree char *homography = g_strdup_printf ("10 0 0 0 10 0 0 0 %u", shrinks[i]);
+    g_autoptr (TestBlend) blend =
+        test_blend_new_rig (layout_of_homographies (&inputs, (const char *[]){homography},
+                                2430 / shrinks[i], 1810 / shrinks[i]),
+            inputs.at, STRAIGHT (0), CLS_STORAGE_BUFFER);
+
+    /* A fifth of a cycle in each of the canvas's pixels has to stay, and nine tenths to go. */
+    for (guint fine = 0; fine < 2; fine++) {
+      test_picture_paint (inputs.at[0], waves, &(double){(fine ? 9.0 : 2.0) / shrinks[i]});
+
+      const TestPicture *out = test_blend_run (blend, inputs.at, 1);
+
+      for (guint c = 0; c < 3; c++) {
+        g_test_message ("%u, %u, %u: %.1f", shrinks[i], fine, c, amplitude (out, c));
+        g_assert_cmpfloat_with_epsilon (amplitude (out, c), fine ? 0 : 90, 20);
+      }
+    }
+  }
+}
+
+static void
+test_a_small_canvas_keeps_the_detail_that_it_can_show (void)
+{
+  check_waves ("NV12");
+  check_waves ("UYVY");
+}
+
 /* Opaque grey, with clear white patches. */
 static guint
 patches (guint component, guint x, guint y, gconstpointer data)
@@ -445,6 +503,8 @@ main (int argc, char **argv)
   test_add_storages ("/rig/a-split-picture-comes-back", test_a_split_picture_comes_back);
   test_add_formats ("/rig/a-split-picture-comes-back-in-other-formats",
       test_a_split_picture_comes_back_in_other_formats);
+  test_add_formats ("/rig/a-small-canvas-keeps-the-detail-that-it-can-show",
+      test_a_small_canvas_keeps_the_detail_that_it_can_show);
   test_add_formats ("/rig/a-clear-pixel-lends-no-colour", test_a_clear_pixel_lends_no_colour);
   g_test_add_func ("/rig/a-small-canvas-does-not-alias", test_a_small_canvas_does_not_alias);
   g_test_add_func (
