@@ -34,9 +34,10 @@ typedef struct {
        left_##camera && ((camera) = __builtin_ctz (left_##camera), TRUE); \
        left_##camera &= left_##camera - 1)
 
-/* Any thread may call this. @input is the camera's stream. */
-ClsCoverage *cls_coverage_new (
-    const ClsContext *context, const ClsLayout *layout, guint camera, const ClsVideo *input);
+/* Makes one for each camera whose stream in @inputs has a format. With a @scale above 1 it is a
+ * sketch, on a canvas that is so many times smaller than the layout's, and of no use to a warp. */
+void cls_coverages_init (ClsCoverage *coverages[CLS_MAX_CAMERAS], const ClsContext *context,
+    const ClsLayout *layout, const ClsVideo *inputs, guint scale);
 void cls_coverage_free (ClsCoverage *self);
 
 ClsVideo cls_coverage_video (const ClsCoverage *self, guint halvings);

@@ -15,10 +15,11 @@ static void
 paint (ClsField *self, guint side, const ClsCoverage *coverage)
 {
   for (guint i = 0; i < coverage->tiles->len; i++) {
-    const ClsCoveredTile *tile = CLS_COVERED (coverage, i);
+    const ClsCoveredTile tile = *CLS_COVERED (coverage, i);
+    guint16 *rows = &BITS (self, side, tile.column, tile.row * CLS_TILE);
 
     for (gint v = 0; v < CLS_TILE; v++)
-      BITS (self, side, tile->column, tile->row * CLS_TILE + v) |= tile->seen[v];
+      rows[v] |= tile.seen[v];
   }
 }
 
@@ -26,13 +27,19 @@ static void
 mark_tiles (ClsField *self)
 {
   CLS_FOR_TILES (self->tiles, column, row) {
-    for (gint y = row * CLS_TILE; y < (row + 1) * CLS_TILE; y++) {
-      const guint a = BITS (self, 0, column, y), b = BITS (self, 1, column, y);
+    const guint16 *a = &BITS (self, 0, column, row * CLS_TILE),
+                  *b = &BITS (self, 1, column, row * CLS_TILE);
+    guint16 only_a = 0, only_b = 0, both = 0, none = 0;
 
-      CLS_MARK (self->tiles, column, row) |=
-          (a & ~b ? CLS_SEEN_BY_A : 0) | (b & ~a ? CLS_SEEN_BY_B : 0) |
-          (a & b ? CLS_SEEN_BY_BOTH : 0) | ((a | b) != G_MAXUINT16 ? CLS_SEEN_BY_NONE : 0);
+    for (gint v = 0; v < CLS_TILE; v++) {
+      only_a |= a[v] & ~b[v];
+      only_b |= b[v] & ~a[v];
+      both |= a[v] & b[v];
+      none |= ~(a[v] | b[v]);
     }
+    CLS_MARK (self->tiles, column, row) =
+        (only_a ? CLS_SEEN_BY_A : 0) | (only_b ? CLS_SEEN_BY_B : 0) |
+        (both ? CLS_SEEN_BY_BOTH : 0) | (none ? CLS_SEEN_BY_NONE : 0);
   }
 }
 

@@ -18,6 +18,7 @@ typedef struct {
   gboolean wraps;
   Viewers *tiles;
   guint32 neighbours[CLS_MAX_CAMERAS]; /* that share a tile with each camera */
+  guint least;                         /* the most cameras that see all of one tile */
   guint32 bystanders;                  /* the cameras that share a tile, but no pixel */
   /* Camera c bridges the gaps between camera i and those of bridged[c][i]. */
   guint32 bridged[CLS_MAX_CAMERAS][CLS_MAX_CAMERAS];
@@ -73,6 +74,7 @@ find_neighbours (Survey *self)
     if (viewers.some == last)
       continue;
     last = viewers.all;
+    self->least = MAX (self->least, (guint) __builtin_popcount (viewers.all));
     inspect_tile (self, column, row, overlaps);
     CLS_FOR_CAMERAS (viewers.some, camera)
       self->neighbours[camera] |= viewers.some;
@@ -229,8 +231,12 @@ cls_groups_form (const ClsCanvas *canvas, ClsCoverage *const *coverages, guint32
   ClsGroups groups = {0};
 
   self.tiles = tiles;
+  CLS_FOR_CAMERAS (cameras, camera)
+    if (!coverages[camera] || coverages[camera]->tiles->len == 0)
+      cameras &= ~BIT (camera);
   find_viewers (&self, cameras);
   find_neighbours (&self);
+  groups.least = self.least;
   groups.is_notched = __builtin_popcount (cameras) > 2 && find_bridges (&self);
   place (&self, cameras, groups.cameras);
   while (groups.count < CLS_MAX_CAMERAS && groups.cameras[groups.count])

@@ -1,10 +1,11 @@
 /* Warped cameras. They are put into groups that do not touch each other. The first group is warped
  * into the output, and each later one is joined to what is there. */
-#include "base/parallel.h"
+
 #include "blend/exposure.h"
 #include "blend/groups.h"
 #include "blend/plan.h"
 #include "blend/rig-join.h"
+#include "blend/sketch.h"
 #include "blend/warp.h"
 
 #define CANVASES 2 /* the output, and picture B */
@@ -52,7 +53,7 @@ form_groups (RigPlan *self, guint32 present)
   guint32 cameras = 0;
 
   for (guint camera = 0; camera < self->canvas->n_cameras; camera++)
-    if (present >> self->canvas->inputs[camera] & 1 && self->coverages[camera]->tiles->len > 0)
+    if (present >> self->canvas->inputs[camera] & 1)
       cameras |= 1U << camera;
 
   const ClsGroups groups = cls_groups_form (self->canvas, self->coverages, cameras);
@@ -254,16 +255,6 @@ free_plan (ClsPlan *plan)
   g_free (self);
 }
 
-static void
-cover (guint camera, gpointer plan)
-{
-  RigPlan *self = plan;
-
-  if (self->inputs[camera].format)
-    self->coverages[camera] =
-        cls_coverage_new (self->context, self->layout, camera, &self->inputs[camera]);
-}
-
 static gboolean
 all_miss_the_canvas (const RigPlan *self)
 {
@@ -289,11 +280,13 @@ plan_cameras (RigPlan *self, const ClsVideo *inputs, GError **error)
     self->inputs[camera] = *input;
   }
   if (!cls_context_check_memory (context, CANVASES, 0, error) ||
+      !cls_context_check_memory (
+          context, CANVASES, cls_sketch_bytes (context, self->layout, self->inputs), error) ||
       !(self->aside = cls_frame_new (context->device, &context->video, context->storage, error)) ||
       (context->storage == CLS_STORAGE_IMAGE && !(self->spare = cls_frame_new (context->device,
                                                       &context->video, context->storage, error))))
     return FALSE;
-  cls_parallel_for (self->canvas->n_cameras, cover, self);
+  cls_coverages_init (self->coverages, context, self->layout, self->inputs, 1);
 
   self->base.is_blank = all_miss_the_canvas (self);
 

@@ -440,27 +440,51 @@ test_the_mask_view_shows_every_join (void)
   g_assert_cmpuint (test_picture_get (out, 0, 2, 2), ==, 100);
 }
 
-/* Each of the 31 pyramids would fit the device alone. */
-static void
-test_joins_that_do_not_fit_together_are_refused (void)
+/* The MiB that the refusal of @count cameras names, each of which nearly fills the canvas. */
+static guint64
+refuse (guint count, guint zoom, guint64 mebibytes)
 {
   ClsDevice *device = test_device ();
   const guint64 memory = device->memory;
-  g_auto (Inputs) inputs = flat_inputs (CLS_MAX_CAMERAS, "NV12", 40, 30);
-  g_auto (GStrv) homographies = g_new0 (char *, CLS_MAX_CAMERAS + 1);
-  ClsBlendJob job = {.output = test_video ("NV12", 400, 300), .storage = CLS_STORAGE_BUFFER};
+  g_auto (Inputs) inputs = flat_inputs (count, "NV12", 40, 30);
+  g_auto (GStrv) homographies = g_new0 (char *, count + 1);
+  ClsBlendJob job = {
+      .output = test_video ("NV12", 40 * zoom, 30 * zoom), .storage = CLS_STORAGE_BUFFER};
   g_autoptr (GError) refusal = NULL;
 
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
-    homographies[i] = g_strdup_printf ("10 0 %u 0 10 0 0 0 1", i);
+  for (guint i = 0; i < count; i++) {
+    homographies[i] = g_strdup_printf ("%u 0 %u 0 %u 0 0 0 1", zoom, i, zoom);
     job.inputs[i] = inputs.at[i]->video;
   }
-  job.layout = layout_of_homographies (&inputs, (const char *const *) homographies, 400, 300);
-  device->memory = 16 << 20;
+  job.layout = layout_of_homographies (
+      &inputs, (const char *const *) homographies, job.output.width, job.output.height);
+  device->memory = mebibytes << 20;
   g_assert_null (cls_blender_new (device, &job, NULL, &refusal));
   device->memory = memory;
   g_assert_error (refusal, CLS_ERROR, CLS_ERROR_MEMORY);
   cls_layout_unref (job.layout);
+  g_test_message ("%s", refusal->message);
+  return g_ascii_strtoull (strstr (refusal->message, "needs ") + strlen ("needs "), NULL, 10);
+}
+
+/* Each of the 31 pyramids would fit the device alone. */
+static void
+test_joins_that_do_not_fit_together_are_refused (void)
+{
+  refuse (CLS_MAX_CAMERAS, 10, 16);
+}
+
+/* The figure is that of all joins, before one is planned; and it is not too high. */
+static void
+test_a_large_rig_is_refused_from_a_sketch (void)
+{
+  if (test_small ())
+    return;
+
+  const guint64 needed = refuse (8, 40, 6);
+
+  g_assert_cmpuint (needed, >, 30);
+  refuse (8, 40, needed);
 }
 
 static void
@@ -512,6 +536,8 @@ main (int argc, char **argv)
   g_test_add_func ("/rig/the-mask-view-shows-every-join", test_the_mask_view_shows_every_join);
   g_test_add_func ("/rig/joins-that-do-not-fit-together-are-refused",
       test_joins_that_do_not_fit_together_are_refused);
+  g_test_add_func (
+      "/rig/a-large-rig-is-refused-from-a-sketch", test_a_large_rig_is_refused_from_a_sketch);
   g_test_add_func ("/rig/vignetting-is-undone", test_vignetting_is_undone);
   return test_run ();
 }
