@@ -29,6 +29,11 @@ typedef struct {
 
 #if HOST_MEMORY
 
+/* A packed sample is read as a word of two bytes, whose other byte is dropped. */
+#define SAMPLE_BYTES (BYTES << PACKED)
+#define PIXEL_BYTES(chroma) (PLANE_CHANNELS (chroma) * SAMPLE_BYTES)
+#define LAYER_SHIFT(chroma) (ushort) (!PACKED ? SHIFT : (chroma) ? 8 - LUMA_SHIFT : LUMA_SHIFT)
+
 /* The planes of the even and of the odd lanes, from some pixel on. */
 typedef struct {
   __global const uchar *start[2];
@@ -44,10 +49,10 @@ typedef union {
 INLINE Rows
 find_rows (SRC_FRAME (f), bool chroma, int x, int y)
 {
-  x *= PLANE_CHANNELS (chroma) * BYTES;
+  x *= PIXEL_BYTES (chroma);
   if (chroma && PLANAR)
     return (Rows){{ADDRESS (f1, x, y), ADDRESS (f2, x, y)}, {f1_at.y, f2_at.y}};
-  if (chroma)
+  if (chroma && !PACKED)
     return (Rows){{ADDRESS (f1, x, y), ADDRESS (f1, x, y)}, {f1_at.y, f1_at.y}};
   return (Rows){{ADDRESS (f0, x, y), ADDRESS (f0, x, y)}, {f0_at.y, f0_at.y}};
 }
@@ -55,7 +60,7 @@ find_rows (SRC_FRAME (f), bool chroma, int x, int y)
 INLINE Offsets
 find_offsets (Rows rows, bool chroma, vshort x, vshort y)
 {
-  const uint size = PLANE_CHANNELS (chroma) * BYTES;
+  const uint size = PIXEL_BYTES (chroma);
   Offsets offsets;
 
   offsets.all[0] = (as_uint8 (y) & 0xffff) * rows.stride[0] + (as_uint8 (x) & 0xffff) * size;
@@ -80,18 +85,18 @@ gather (Rows rows, bool chroma, const Offsets *offsets, int below)
       FETCH (type, odd + 14)
   const int ch = PLANE_CHANNELS (chroma);
 
-  if (BYTES == 1 && ch == 1) {
+  if (SAMPLE_BYTES == 1 && ch == 1) {
     const ushort16 pairs = (ushort16) LANES (FETCH_SHORT);
 
     return (Neighbours){as_short16 (pairs & (ushort16) 255), as_short16 (pairs >> 8)};
   }
-  if (BYTES == 1 && ch == 2) {
+  if (SAMPLE_BYTES == 1 && ch == 2) {
     const uint8 pairs = (uint8) (FETCH_EVERY_SECOND (uint, 0));
 
     return (Neighbours){as_short16 ((pairs & 255) | (pairs & 0xff00) << 8),
         as_short16 ((pairs >> 16 & 255) | pairs >> 24 << 16)};
   }
-  if (BYTES == 1) {
+  if (SAMPLE_BYTES == 1) {
     const uint8 pairs =
         (uint8) (FETCH (uint2, 0), FETCH (uint2, 4), FETCH (uint2, 8), FETCH (uint2, 12));
 
@@ -112,8 +117,8 @@ gather (Rows rows, bool chroma, const Offsets *offsets, int below)
     left = as_ushort16 (pairs.even);
     right = as_ushort16 (pairs.odd);
   }
-  return (Neighbours){as_short16 (left >> SHIFT & (ushort16) MAX_CODE),
-      as_short16 (right >> SHIFT & (ushort16) MAX_CODE)};
+  return (Neighbours){as_short16 (left >> LAYER_SHIFT (chroma) & (ushort16) MAX_CODE),
+      as_short16 (right >> LAYER_SHIFT (chroma) & (ushort16) MAX_CODE)};
 }
 
 INLINE void

@@ -84,7 +84,7 @@ INLINE void
 sample_job (SRC_FRAME (in), int2 in_size, float2 siting, __global const ClsWarpTile *tile,
     __global const ClsWarpTable *tables, SRC_FRAME (to), ClsJob job, Samples *restrict samples)
 {
-  const int in_line = 4 / (CH * BYTES); /* tiles, in one of the cache */
+  const int in_line = 4 / PIXEL_BYTES (false); /* tiles, in one of the cache */
 
   for (int i = 0; i * CLS_TILE < job.width; i++, tile++, samples += CH) {
     FOR_UNROLLED (k, 0, CLS_TILE / 2 / in_line)

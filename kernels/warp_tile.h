@@ -11,7 +11,7 @@ prefetch_footprint (SRC_FRAME (f), bool chroma, ClsFootprint foot)
 
   FOR_ROLLED (y, 0, foot.height) {
     PREFETCH (rows.start[0] + y * rows.stride[0]);
-    PREFETCH (rows.start[1] + y * rows.stride[1] + foot.width * PLANE_CHANNELS (chroma) * BYTES);
+    PREFETCH (rows.start[1] + y * rows.stride[1] + foot.width * PIXEL_BYTES (chroma));
   }
 }
 

@@ -52,6 +52,13 @@ load_windows (Rows source, bool chroma, long first, long second)
 {
 #define PART(type, plane, offset) \
   (((__global const type##_in_row *) (source.start[plane] + (offset)))->v)
+#define WORDS(more)                                                                                \
+  as_short16 (                                                                                     \
+      as_ushort16 ((uint8) (PART (uint4, 0, first + (more)), PART (uint4, 0, second + (more)))) >> \
+          LAYER_SHIFT (chroma) &                                                                   \
+      (ushort) MAX_CODE)
+  if (PACKED)
+    return as_short16 (__builtin_ia32_packuswb256 (WORDS (0), WORDS (16)));
   if (chroma && PLANAR)
     return as_short16 ((uint8) (PART (uint2, 0, first), PART (uint2, 1, first),
         PART (uint2, 0, second), PART (uint2, 1, second)));
@@ -81,7 +88,7 @@ find_picks (Rows source, bool chroma, Window window, vshort x, vshort y)
   const vshort left = (SHUFFLE (x, first_lane) + (short) window.lead.x) & whole,
                top = (SHUFFLE (y, first_lane) + (short) window.lead.y) & whole;
   const vshort corners = (TO_SHORT (lane_pixels (1) % 2 != 0) ? top : left) >> FINE,
-               pitches = as_short16 ((int8) (PLANE_CHANNELS (chroma) | source.stride[0] << 16));
+               pitches = as_short16 ((int8) (PIXEL_BYTES (chroma) | source.stride[0] << 16));
 
   return (Picks){{__builtin_ia32_pmaddwd256 (corners, pitches)}, x - left, y - top};
 }

@@ -19,14 +19,14 @@ struct ClsBlender {
   Detour inputs[CLS_MAX_CAMERAS], output;
 };
 
-/* The kernels keep luma and chroma in planes of their own, but for a pair on a CPU where none of
- * them resamples a picture. */
+/* The kernels keep luma and chroma in planes of their own, but on a CPU where no picture is
+ * moved or stretched. */
 static ClsVideo
 working_video (const ClsContext *context, const ClsBlendJob *job)
 {
   const ClsPair *pair = job->pair;
   const gboolean resamples =
-      !pair || job->params.parallax || (pair->merge_width && pair->merge_width != pair->overlap);
+      job->params.parallax || (pair && pair->merge_width && pair->merge_width != pair->overlap);
   ClsVideo video = job->output;
 
   if (video.format->model == CLS_MODEL_YUV && video.format->n_planes == 1 &&

@@ -185,10 +185,9 @@ wants_half (const ClsFitter *fitter, const ClsWarpTile *tile, guint halvings)
   const ClsContext *context = fitter->context;
   const ClsVideo half = cls_coverage_video (fitter->coverage, halvings + 1);
 
-  return context->device->is_cpu && context->storage == CLS_STORAGE_BUFFER &&
-         !half.format->has_alpha && halvings < CLS_MOST_HALVINGS &&
-         MIN (half.width, half.height) >= CLS_LEAST_SIDE && find_area (tile) > 3.6F &&
-         find_breadth (tile) > 1.4F;
+  return cls_context_in_host_memory (context) && !half.format->has_alpha &&
+         halvings < CLS_MOST_HALVINGS && MIN (half.width, half.height) >= CLS_LEAST_SIDE &&
+         find_area (tile) > 3.6F && find_breadth (tile) > 1.4F;
 }
 
 static void

@@ -173,15 +173,16 @@ check_noise (const char *format)
     const TestPicture *out = test_blend_run (blend, inputs.at, 1);
 
     for (guint c = 0; c < 3; c++) {
-      const double step = c && video.format->model == CLS_MODEL_YUV ? 2 : 1, top = (step - 1) / 2;
+      const double step = c && video.format->sub_x ? 2 : 1, down = c && video.format->sub_y ? 2 : 1,
+                   top = (down - 1) / 2;
 
       FOR_SAMPLES (out, c, x, y) {
         ClsMapped at;
 
-        cls_layout_map (layout, 0, step * x, step * y + top, 1, 1, &at);
+        cls_layout_map (layout, 0, step * x, down * y + top, 1, 1, &at);
         if (at.inside > step - 1)
           g_assert_cmpfloat_with_epsilon (test_picture_get (out, c, x, y),
-              bilinear (inputs.at[0], c, at.x / step, (at.y - top) / step), 7);
+              bilinear (inputs.at[0], c, at.x / step, (at.y - top) / down), 7);
       }
     }
   }
@@ -198,6 +199,7 @@ test_samples_are_bilinear_in_other_formats (void)
 {
   check_noise ("I420");
   check_noise ("BGRA");
+  check_noise ("UYVY");
 }
 
 static void
