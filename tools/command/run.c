@@ -52,6 +52,27 @@ note_source (const GValue *item, gpointer sources)
   g_ptr_array_add (sources, g_value_dup_object (item));
 }
 
+static GstPad *
+pad_of (GstElement *source)
+{
+  return source->srcpads->data;
+}
+
+/* The sound's source does not count the skipped frames. */
+static guint
+lead_of (GstElement *source, guint skipped)
+{
+  gboolean sound;
+  g_object_get (source, "sound", &sound, NULL);
+  return sound ? 0 : skipped;
+}
+
+static GstPadProbeReturn
+hold (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_PAD_PROBE_OK;
+}
+
 /* An end-of-stream event would reach each camera, and the sound, at another frame. */
 static void
 end_together (GstElement *pipeline, guint skipped)
@@ -60,20 +81,22 @@ end_together (GstElement *pipeline, guint skipped)
   g_autoptr (GstIterator) iterator = gst_bin_iterate_sources (GST_BIN (pipeline));
   gst_iterator_foreach (iterator, note_source, sources);
 
-  /* The sound's source does not count the skipped frames. */
+  /* A source that is held at its pad begins one more frame at most. */
+  g_autofree gulong *holds = g_new (gulong, sources->len);
   guint end = 0;
-  for (guint pass = 0; pass < 2; pass++)
-    for (guint i = 0; i < sources->len; i++) {
-      guint done, frames;
-      gboolean sound;
-      g_object_get (
-          sources->pdata[i], "frames-done", &done, "frames", &frames, "sound", &sound, NULL);
-      guint lead = sound ? 0 : skipped;
-      if (pass == 0)
-        end = MAX (end, MAX (done, lead) - lead + 2);
-      else
-        g_object_set (sources->pdata[i], "frames", MIN (frames, end + lead), NULL);
-    }
+  for (guint i = 0; i < sources->len; i++) {
+    guint done, lead = lead_of (sources->pdata[i], skipped);
+    holds[i] = gst_pad_add_probe (pad_of (sources->pdata[i]),
+        GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_BUFFER, hold, NULL, NULL);
+    g_object_get (sources->pdata[i], "frames-done", &done, NULL);
+    end = MAX (end, MAX (done, lead) - lead + 2);
+  }
+  for (guint i = 0; i < sources->len; i++) {
+    guint frames, lead = lead_of (sources->pdata[i], skipped);
+    g_object_get (sources->pdata[i], "frames", &frames, NULL);
+    g_object_set (sources->pdata[i], "frames", MIN (frames, end + lead), NULL);
+    gst_pad_remove_probe (pad_of (sources->pdata[i]), holds[i]);
+  }
 }
 
 static gboolean
