@@ -69,6 +69,17 @@ side (const char *path, const char *which)
   return (int) g_ascii_strtoll (probe (path, "v", which), NULL, 10);
 }
 
+#define AHEAD "--projection rectilinear --fov 40 --size 160x90"
+
+/* Upright: straight ahead is what the world has there. */
+static void
+assert_is_ahead (const char *path)
+{
+  g_assert_cmpfloat (mean_difference (path, "scale=16:9", "world.pgm",
+                         "v360=e:flat:h_fov=40:v_fov=23.1:w=160:h=90,scale=16:9"),
+      <, 10);
+}
+
 static void
 test_two_recordings_become_a_panorama (void)
 {
@@ -91,15 +102,23 @@ test_two_recordings_become_a_panorama (void)
   g_assert_cmpfloat (
       mean_difference ("match.mp4", "trim=end_frame=1", "rigs/hugin.png", "null"), <, 8);
 
-  /* Upright: straight ahead is what the world has there. */
-  run ("clstitch right.mp4 left.mp4 --rig rigs/r.pto --projection rectilinear --fov 40 --size "
-       "160x90 -o ahead.png");
-  g_assert_cmpfloat (mean_difference ("ahead.png", "scale=16:9", "world.pgm",
-                         "v360=e:flat:h_fov=40:v_fov=23.1:w=160:h=90,scale=16:9"),
-      <, 10);
+  run ("clstitch right.mp4 left.mp4 --rig rigs/r.pto " AHEAD " -o ahead.png");
+  assert_is_ahead ("ahead.png");
   assert_contains (
       run ("clstitch left.mp4 right.mp4 --rig rigs/r.pto -o o.png --print-pipeline")->err,
       "rig's order");
+}
+
+/* As HDV and AVCHD store 1920 columns in 1440. */
+static void
+test_wide_pixels_are_calibrated_as_they_are_shown (void)
+{
+  run ("for c in left right; do " FFMPEG
+       " -i $c.png -vf scale=360:270,setsar=4/3 -pix_fmt yuv420p -crf 12 wide-$c.mp4; done;"
+       "clstitch calibrate wide-{left,right}.mp4 -o wide.pto");
+  g_assert_cmpstr (probe ("wide-0-wide-left.mp4.jpg", "v", "width,height"), ==, "480,270");
+  run ("clstitch wide-{left,right}.mp4 --rig wide.pto " AHEAD " -o wide.png");
+  assert_is_ahead ("wide.png");
 }
 
 static void
@@ -201,6 +220,7 @@ main (int argc, char **argv)
   scratch_init (&argc, &argv);
   make_world ();
   ADD (two_recordings_become_a_panorama);
+  ADD (wide_pixels_are_calibrated_as_they_are_shown);
   ADD (pictures_that_do_not_fit_give_no_rig);
   ADD (crops_count_in_the_aimed_picture);
   ADD (only_a_full_sphere_is_marked_as_one);

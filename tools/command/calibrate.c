@@ -46,13 +46,11 @@ name_images (ClsProject *project, const ClsCameras *cameras, const ClsOptions *o
 }
 
 static GstSample *
-convert (GstSample *sample, const char *description, GError **error)
+convert (GstSample *sample, const ClsInput *camera, const char *description, GError **error)
 {
-  int width = 0, height = 0;
-  gst_structure_get (gst_caps_get_structure (gst_sample_get_caps (sample), 0), "width", G_TYPE_INT,
-      &width, "height", G_TYPE_INT, &height, NULL);
   g_autoptr (GstCaps) caps = gst_caps_from_string (description);
-  gst_caps_set_simple (caps, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+  gst_caps_set_simple (caps, "width", G_TYPE_INT, camera->square_width, "height", G_TYPE_INT,
+      camera->size.height, "pixel-aspect-ratio", GST_TYPE_FRACTION, 1, 1, NULL);
   return gst_video_convert_sample (sample, caps, GST_CLOCK_TIME_NONE, error);
 }
 
@@ -67,11 +65,11 @@ add_output (GPtrArray *outputs, const char *path, gconstpointer data, gsize size
 }
 
 static gboolean
-add_frame (GPtrArray *outputs, GstSample *frame, const char *path, const ClsOptions *options,
-    GError **error)
+add_frame (GPtrArray *outputs, GstSample *frame, const ClsInput *camera, const char *path,
+    const ClsOptions *options, GError **error)
 {
-  g_autoptr (GstSample) raw = convert (frame, CLS_JPEG_CAPS, error);
-  g_autoptr (GstSample) jpeg = raw ? convert (raw, "image/jpeg", error) : NULL;
+  g_autoptr (GstSample) raw = convert (frame, camera, CLS_JPEG_CAPS, error);
+  g_autoptr (GstSample) jpeg = raw ? convert (raw, camera, "image/jpeg", error) : NULL;
   if (!jpeg)
     return FALSE;
   g_autofree gpointer data = NULL;
@@ -81,14 +79,15 @@ add_frame (GPtrArray *outputs, GstSample *frame, const char *path, const ClsOpti
 }
 
 static gboolean
-write_all (const ClsProject *project, GPtrArray *frames, const ClsOptions *options, GError **error)
+write_all (const ClsProject *project, const ClsCameras *cameras, GPtrArray *frames,
+    const ClsOptions *options, GError **error)
 {
   g_autoptr (GPtrArray) outputs = g_ptr_array_new_with_free_func ((GDestroyNotify) cls_output_free);
   g_autofree char *text = cls_project_to_pto (project);
   cls_run_catch_signals ();
   for (guint i = 0; i < frames->len; i++) {
     g_autofree char *path = frame_path (options, i);
-    if (!add_frame (outputs, frames->pdata[i], path, options, error))
+    if (!add_frame (outputs, frames->pdata[i], &cameras->all[i], path, options, error))
       return FALSE;
   }
   if (!add_output (outputs, options->output, text, strlen (text), options, error))
@@ -136,5 +135,5 @@ cls_job_calibrate (const ClsOptions *options, GError **error)
   if (!project || !cls_framing_init (&framing, project, &cameras, options, error))
     return FALSE;
   name_images (project, &cameras, options);
-  return write_all (project, frames, options, error);
+  return write_all (project, &cameras, frames, options, error);
 }

@@ -41,6 +41,10 @@ open_camera (ClsInput *camera, const char *path, GError **error)
   if (!gst_video_info_from_caps (&info, gst_sample_get_caps (sample)))
     return cls_fail (error, CLS_ERROR_FILE, "the pictures of %s have no usable format.", path);
   camera->size = (ClsSize){info.width, info.height};
+  guint64 shown = gst_util_uint64_scale_int_round (info.width, info.par_n, info.par_d);
+  /* A project names a still itself, and Hugin takes its pixels to be square. */
+  camera->square_width =
+      camera->recording->info.still ? camera->size.width : CLAMP (shown, 1, CLS_MAX_SIDE);
   camera->depth = GST_VIDEO_INFO_COMP_DEPTH (&info, 0);
   return TRUE;
 }

@@ -7,7 +7,8 @@
 typedef struct {
   ClsRecording *recording;
   ClsSize size;
-  guint depth; /* bits */
+  guint square_width; /* of the picture with square pixels, at the same height */
+  guint depth;        /* bits */
   /* The panorama's second t is the recording's second start + speed * t. */
   double start, speed;
   double offset; /* the seconds that it started after camera 0 */

@@ -31,12 +31,13 @@ sampler_clear (gpointer data)
 }
 
 static gboolean
-take_luma (GstSample *sample, ClsLuma *luma)
+take_luma (GstSample *sample, const ClsInput *camera, ClsLuma *luma)
 {
   GstVideoInfo info, grey;
   GstVideoFrame from, to;
   if (!gst_video_info_from_caps (&info, gst_sample_get_caps (sample)) ||
-      !gst_video_info_set_format (&grey, GST_VIDEO_FORMAT_GRAY8, info.width, info.height) ||
+      !gst_video_info_set_format (
+          &grey, GST_VIDEO_FORMAT_GRAY8, camera->square_width, camera->size.height) ||
       !gst_video_frame_map (&from, &info, gst_sample_get_buffer (sample), GST_MAP_READ))
     return FALSE;
 
@@ -67,7 +68,7 @@ sample_camera (guint index, gpointer samplers)
   for (guint i = 0; i < self->n && !self->error; i++) {
     double time = camera->start + camera->speed * self->times[i];
     GstSample *sample = cls_frames_at (frames, (gint64) (time * GST_SECOND), &self->error);
-    if (sample && !take_luma (sample, &self->moments[i]))
+    if (sample && !take_luma (sample, camera, &self->moments[i]))
       cls_fail (
           &self->error, CLS_ERROR_FILE, "a frame of %s cannot be read.", camera->recording->path);
     if (sample && i == 0)
@@ -92,7 +93,7 @@ describe (const Sampler *sampler)
   const ClsRecording *recording = sampler->camera->recording;
   ClsCalibrateInput input = {
       .name = recording->path,
-      .width = sampler->camera->size.width,
+      .width = sampler->camera->square_width,
       .height = sampler->camera->size.height,
       .rotation = recording->info.rotation,
       .moments = sampler->moments,
