@@ -106,6 +106,17 @@ test_the_first_cameras_sound_stays_with_its_frames (void)
 }
 
 static void
+test_a_grey_camera_stays_grey (void)
+{
+  make_counter ("grey.mkv", "30", 0, 1, "-pix_fmt gray -c:v ffv1");
+  g_assert_cmpstr (
+      run ("clstitch grey.mkv grey.mkv " EXACT " -o still-grey.mkv;" FFMPEG
+           " -i still-grey.mkv -vf crop=2:2:8:16 -pix_fmt yuv420p -f rawvideo - | od -An -tu1")
+          ->out,
+      ==, "  20  20  20  20 128 128\n");
+}
+
+static void
 test_a_drifting_camera_loses_a_frame_in_time (void)
 {
   make_counter ("drift.mp4", "30", 0, 12, H264);
@@ -144,6 +155,7 @@ main (int argc, char **argv)
   ADD (other_and_variable_rates_are_paired_by_time);
   ADD (ten_joins_lose_no_frame);
   ADD (the_first_cameras_sound_stays_with_its_frames);
+  ADD (a_grey_camera_stays_grey);
   ADD (a_drifting_camera_loses_a_frame_in_time);
   ADD (a_cut_off_file_is_named);
   return scratch_run_tests ();

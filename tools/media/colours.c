@@ -62,7 +62,10 @@ complete (GstPad *pad, GstPadProbeInfo *info, gpointer decodebin)
 
   GstVideoInfo usual;
   gst_structure_remove_field (fields, "colorimetry");
-  if (gst_video_info_from_caps (&usual, caps) && GST_VIDEO_INFO_IS_YUV (&usual)) {
+  if (gst_video_info_from_caps (&usual, caps) && !GST_VIDEO_INFO_IS_RGB (&usual)) {
+    /* Decoders call grey RGB, and videoconvert would then take it for the red alone. */
+    if (colours.matrix == GST_VIDEO_COLOR_MATRIX_RGB)
+      colours.matrix = GST_VIDEO_COLOR_MATRIX_UNKNOWN;
     fill_unknown (&colours, &usual.colorimetry);
     g_autofree char *text = gst_video_colorimetry_to_string (&colours);
     gst_structure_set (fields, "colorimetry", G_TYPE_STRING, text, NULL);
