@@ -5,6 +5,15 @@
 
 #define PAIR "a.mp4 b.mp4 --rig pair.pto --offset 1=0 "
 
+static gboolean
+skip_without_x265 (void)
+{
+  gboolean absent = attempt ("gst-inspect-1.0 --exists x265enc")->status == 1;
+  if (absent)
+    g_test_skip ("the cases for H.265 need x265enc");
+  return absent;
+}
+
 static void
 test_defaults_keep_the_depth_and_play (void)
 {
@@ -12,6 +21,8 @@ test_defaults_keep_the_depth_and_play (void)
   g_assert_cmpstr (probe ("plain.mp4", "v", "codec_name,width,height,pix_fmt,nb_read_packets"), ==,
       "h264,96,32,yuv420p,6");
   g_assert_cmpstr (probe ("plain.mp4", "a", "index"), ==, "");
+  if (skip_without_x265 ())
+    return;
 
   make_counter (
       "deep.mov", "30", 0, 3, "-pix_fmt yuv420p10le -c:v libx265 -x265-params log-level=none");
@@ -45,12 +56,15 @@ test_size_and_codec_follow_what_players_take (void)
 {
   const char *rows[][3] = {
       {"w4097 h1001", "", "width=4096,height=1000 "},
-      {"w7000 h2000", "", "265enc "},
+
       {"w7000 h2000", "--codec h264", "width=4096,height=1170 "},
-      {"w12000 h6000", "", "width=8192,height=4096 "},
+
       {"w7000 h2000", "--codec x264enc --bitrate 1.5M", " bitrate=1500 "},
+      {"w7000 h2000", "", "265enc "},
+      {"w12000 h6000", "", "width=8192,height=4096 "},
   };
-  for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
+  const guint first_h265 = 3;
+  for (guint i = 0; i < G_N_ELEMENTS (rows) && !(i == first_h265 && skip_without_x265 ()); i++)
     assert_contains (run ("sed '1s/w96 h32/%s/' pair.pto > wide.pto;"
                           "clstitch " PAIR "--rig wide.pto %s -o wide.mp4 --print-pipeline",
                          rows[i][0], rows[i][1])
@@ -77,7 +91,10 @@ test_bad_input_gets_a_message_and_leaves_nothing (void)
       {"", "no camera"},
       {"a.mp4 b.mp4", "no output"},
       {"a.mp4 gone.mp4 -o o.mp4", "gone.mp4: No such file"},
-      {"a.mp4 pair.pto -o o.mp4", "cannot read pair.pto"},
+      {"a.mp4 notes.txt -o o.mp4", "cannot read notes.txt"},
+      {"a.mp4 b.mp4 pair.pto -o o.mp4", "Put --rig before it"},
+      {"a.mp4 b.mp4 -o o.pto", "clstitch calibrate"},
+      {"-q sync a.mp4 b.mp4", "sync has to come first"},
       {"a.mp4 --rig pair.pto -o o.mp4", "takes 2 inputs"},
       {PAIR "-o o.avi", ".mp4"},
       {PAIR "-o gone/o.mp4", "cannot write gone/o.mp4"},
@@ -92,6 +109,7 @@ test_bad_input_gets_a_message_and_leaves_nothing (void)
       {PAIR "-o o.mp4 --set 'seam=straight ! fakesink'", "cannot be that"},
       {PAIR "-o o.mp4 --device no-such-device", "no-such-device"},
   };
+  run ("cp pair.pto notes.txt");
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++)
     assert_refused (rows[i][0], rows[i][1]);
 }
@@ -155,7 +173,7 @@ test_help_manual_and_docs_name_every_option (void)
        "  grep -q -- $option \"$G_TEST_SRCDIR/../../docs/command.md\";"
        "  tr -d '\\\\' < \"$G_TEST_SRCDIR/../../docs/clstitch.1\" | grep -c -- $option;"
        "done");
-  assert_contains (run ("clstitch --help")->out, "--print-pipeline");
+  assert_contains (run ("clstitch help")->out, "--print-pipeline");
   assert_contains (run ("clstitch devices")->out, "the default");
   assert_contains (run ("clstitch --version")->out, CLS_VERSION);
 }

@@ -86,7 +86,7 @@ static void
 test_offset_overrides_the_sound (void)
 {
   record ("one.mov", (Microphone){6, 0, 4, .gain = 0.5}, PCM);
-  const Result *result = run ("clstitch sync one.mov one.mov one.mov --offset 2=-1.5");
+  const Result *result = run ("clstitch sync one.mov one.mov one.mov --offset 2=-0:01.5");
   g_assert_cmpfloat (printed (result, "offset 1="), ==, 0);
   g_assert_cmpfloat (printed (result, "offset 2="), ==, -1.5);
   g_assert_cmpfloat (printed (result, "length "), ==, 2.5);

@@ -101,6 +101,10 @@ prepare (ClsOptions *self, char **argv)
       argv++;
       break;
     }
+  if (g_strcmp0 (*argv, "help") == 0 && !argv[1]) {
+    g_ptr_array_add (args, g_strdup ("--help"));
+    argv++;
+  }
   for (; *argv; argv++) {
     const char *arg = *argv;
     gboolean is_file = arg[0] == '-' && strlen (arg) > 2 && (arg[1] != '-' || strchr (arg, '.')) &&
@@ -112,11 +116,34 @@ prepare (ClsOptions *self, char **argv)
 }
 
 static gboolean
+is_project (const char *path)
+{
+  return g_regex_match_simple ("\\.pt[os]$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* What is wrong with an argument that stands among the cameras and is none, or NULL. */
+static char *
+find_stray (const ClsOptions *self)
+{
+  for (char **input = self->inputs; *input; input++) {
+    if (is_project (*input))
+      return g_strdup_printf ("%s is a rig, not a camera. Put --rig before it.", *input);
+    for (guint i = 0; i < G_N_ELEMENTS (jobs); i++)
+      if (g_str_equal (*input, jobs[i].word) && !g_file_test (*input, G_FILE_TEST_EXISTS))
+        return g_strdup_printf ("%s has to come first: clstitch %s", *input, jobs[i].usage);
+  }
+  return NULL;
+}
+
+static gboolean
 check (const ClsOptions *self, GError **error)
 {
+  g_autofree char *stray = self->inputs ? find_stray (self) : NULL;
   g_autofree char *problem = NULL;
   guint last_offset = g_bit_storage (self->has_offset) - 1;
-  if (self->n_inputs == 0)
+  if (stray)
+    problem = g_steal_pointer (&stray);
+  else if (self->n_inputs == 0)
     problem = g_strdup_printf ("no camera is named. Usage: clstitch %s", jobs[self->job].usage);
   else if (self->n_inputs > CLS_MAX_CAMERAS)
     problem = g_strdup_printf ("%u cameras are more than the %d that can be stitched. A folder is "
@@ -124,6 +151,9 @@ check (const ClsOptions *self, GError **error)
         self->n_inputs, CLS_MAX_CAMERAS);
   else if (self->job != CLS_JOB_SYNC && (!self->output || !*self->output))
     problem = g_strdup_printf ("no output is named. Usage: clstitch %s", jobs[self->job].usage);
+  else if (self->job == CLS_JOB_STITCH && is_project (self->output))
+    problem = g_strdup_printf (
+        "%s is a rig. To write one: clstitch %s", self->output, jobs[CLS_JOB_CALIBRATE].usage);
   else if (last_offset >= self->n_inputs)
     problem = g_strdup_printf (
         "--offset names camera %u, but the cameras are 0 to %u.", last_offset, self->n_inputs - 1);

@@ -10,6 +10,7 @@
 #define MIN_KBITS 50
 #define MAX_KBITS 2000000
 #define NUMBER "(\\d+\\.?\\d*|\\.\\d+)"
+#define CLOCK "(?:(?:(\\d+):)?(\\d+):)?" NUMBER
 
 static gboolean
 refuse (const char *name, const char *text, const char *expected, GError **error)
@@ -39,13 +40,14 @@ gboolean
 cls_read_offset (const char *name, const char *text, gpointer data, GError **error)
 {
   ClsOptions *options = data;
-  double v[2];
-  if (!scan (text, "(\\d+)=([-+]?" NUMBER ")", v, 2) || v[0] >= CLS_MAX_CAMERAS ||
-      fabs (v[1]) > MAX_SECONDS)
+  double v[4];
+  double seconds =
+      scan (text, "(\\d+)=[-+]?" CLOCK, v, 4) ? 3600 * v[1] + 60 * v[2] + v[3] : INFINITY;
+  if (seconds > MAX_SECONDS || v[0] >= CLS_MAX_CAMERAS)
     return refuse (name, text,
         "a camera, counted from 0, and the seconds that it started later, as in 1=2.5", error);
   options->has_offset |= 1u << (guint) v[0];
-  options->offsets[(guint) v[0]] = v[1];
+  options->offsets[(guint) v[0]] = strchr (text, '-') ? -seconds : seconds;
   return TRUE;
 }
 
@@ -55,9 +57,7 @@ cls_read_time (const char *name, const char *text, gpointer data, GError **error
   ClsOptions *options = data;
   gboolean is_start = g_str_equal (name, "--start");
   double v[3];
-  double seconds = scan (text, "(?:(?:(\\d+):)?(\\d+):)?" NUMBER, v, 3)
-                       ? 3600 * v[0] + 60 * v[1] + v[2]
-                       : INFINITY;
+  double seconds = scan (text, CLOCK, v, 3) ? 3600 * v[0] + 60 * v[1] + v[2] : INFINITY;
   if (seconds > MAX_SECONDS || (!is_start && seconds < 1e-6))
     return refuse (name, text, "a positive time, as in 90, 1.5 or 1:02:30", error);
   *(is_start ? &options->start : &options->duration) = llround (seconds * 1e9);
