@@ -1,5 +1,7 @@
 /* Memory stays flat, and no OpenCL handle or GStreamer object is left, over CLS_TEST_FRAMES frames
- * and CLS_TEST_CYCLES cycles from NULL to PLAYING. */
+ * and CLS_TEST_CYCLES cycles from NULL to PLAYING. CLS_TEST_ELEMENT picks one element. On PoCL a
+ * cycle is mostly the driver preprocessing each program to look it up in its cache, which
+ * CLS_CACHE_DIR spares. */
 #include "driver-shim.h"
 #include "scene.h"
 
@@ -114,8 +116,14 @@ GST_END_TEST
 static void
 add_tests (TCase *tests)
 {
-  tcase_add_loop_test (tests, frames_leave_nothing_behind, 0, G_N_ELEMENTS (pipelines));
-  tcase_add_loop_test (tests, cycles_leave_nothing_behind, 0, G_N_ELEMENTS (pipelines));
+  const char *wanted = g_getenv ("CLS_TEST_ELEMENT");
+
+  for (int i = 0; i < (int) G_N_ELEMENTS (pipelines); i++) {
+    if (wanted != NULL && strstr (pipelines[i], wanted) == NULL)
+      continue;
+    tcase_add_loop_test (tests, frames_leave_nothing_behind, i, i + 1);
+    tcase_add_loop_test (tests, cycles_leave_nothing_behind, i, i + 1);
+  }
 }
 
 int
