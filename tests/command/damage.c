@@ -50,8 +50,9 @@ read_around (const char *path, int start, int first, int end)
   g_assert_no_error (error);
   g_assert_cmpint (recording->length, ==, N_FRAMES * GST_SECOND / FPS);
 
-  ClsLosses *losses = cls_losses_new (recording, CLS_READ_PICTURES, start * GST_SECOND / FPS);
-  ClsFrames *frames = cls_frames_new (recording, losses);
+  g_autoptr (ClsLosses) losses =
+      cls_losses_new (recording, CLS_READ_PICTURES, start * GST_SECOND / FPS);
+  g_autoptr (ClsFrames) frames = cls_frames_new (recording, losses);
   for (int i = start; i < N_FRAMES; i++) {
     GstSample *sample = cls_frames_at (frames, (gint64) i * GST_SECOND / FPS, &error);
     g_assert_no_error (error);
@@ -60,8 +61,7 @@ read_around (const char *path, int start, int first, int end)
   }
   char *told = cls_losses_take (losses, recording->length, TRUE);
   g_assert_null (cls_losses_take (losses, recording->length, TRUE));
-  cls_frames_free (frames);
-  cls_losses_free (losses);
+
   return told;
 }
 
@@ -94,11 +94,24 @@ test_a_second_is_lost (void)
 static void
 test_a_hole_in_one_frame_is_told (void)
 {
-  run (FFMPEG " -i whole.mp4 -c copy -an hole.mp4");
-  spoil ("hole.mp4", 60, 1, 100, 0);
-  g_autofree char *told = read_around ("hole.mp4", 0, 60, 60 + KEY_INTERVAL);
-  g_assert_nonnull (told);
-  assert_contains (told, "from 0:02.0 to 0:02.1");
+  for (int byte = 0; byte <= 0xff; byte += 0xff) {
+    run (FFMPEG " -i whole.mp4 -c copy -an hole.mp4");
+    spoil ("hole.mp4", 60, 1, 100, byte);
+    g_autofree char *told = read_around ("hole.mp4", 0, 60, 60 + KEY_INTERVAL);
+    g_assert_nonnull (told);
+    assert_contains (told, "from 0:02.0 to 0:02.1");
+  }
+}
+
+static void
+test_wrong_bytes_in_one_frame_are_blamed_on_their_camera (void)
+{
+  run (FFMPEG " -i whole.mp4 -c copy -an wrong.mp4");
+  spoil ("wrong.mp4", 90, 1, 100, 0xa5);
+  const Result *result = run ("clstitch whole.mp4 wrong.mp4 " EXACT " --offset 1=1 -qo wrong.mkv");
+  g_assert_true (g_regex_match_simple (
+      "^clstitch: warning: wrong.mp4 has damaged .* from 0:0(2\\.\\d|3\\.0) to 0:03\\.[^\\n]*\\n$",
+      result->err, 0, 0));
 }
 
 /* As a copy leaves it that took the file's room first, and was then stopped. */
@@ -130,6 +143,7 @@ main (int argc, char **argv)
       FPS, COUNT_ZERO, N_FRAMES, KEY_INTERVAL);
   ADD (a_second_is_lost);
   ADD (a_hole_in_one_frame_is_told);
+  ADD (wrong_bytes_in_one_frame_are_blamed_on_their_camera);
   ADD (a_chapter_that_ends_in_zeros_keeps_its_length);
   return scratch_run_tests ();
 }

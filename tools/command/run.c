@@ -40,9 +40,10 @@ cls_run_signal (void)
 }
 
 static GstPadProbeReturn
-count_frame (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+count_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  g_atomic_int_inc ((gint *) count);
+  ClsRunTally *tally = data;
+  cls_concealments_note (&tally->concealments, g_atomic_int_add (&tally->written, 1));
   return GST_PAD_PROBE_OK;
 }
 
@@ -161,18 +162,19 @@ watch (GstElement *pipeline, const char *output, guint skipped, ClsProgress *pro
 
 gboolean
 cls_run (GstElement *pipeline, const char *output, guint skipped, ClsProgress *progress,
-    guint *written, GError **error)
+    ClsRunTally *tally, GError **error)
 {
-  gint count = 0;
+  tally->written = 0;
+  cls_concealments_listen (&tally->concealments);
   g_autoptr (GstElement) encoder = gst_bin_get_by_name (GST_BIN (pipeline), "encoder");
   g_autoptr (GstPad) pad = gst_element_get_static_pad (encoder, "sink");
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_frame, &count, NULL);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_frame, tally, NULL);
 
   gboolean done;
   if (gst_element_set_state (pipeline, GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE) {
     /* LLVM, inside a CPU driver, has put its own handlers in. */
     cls_run_catch_signals ();
-    done = watch (pipeline, output, skipped, progress, &count, error);
+    done = watch (pipeline, output, skipped, progress, &tally->written, error);
   } else {
     g_autoptr (GstMessage) message =
         gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR);
@@ -180,6 +182,6 @@ cls_run (GstElement *pipeline, const char *output, guint skipped, ClsProgress *p
                    : cls_fail (error, CLS_ERROR_SETTINGS, "the pipeline does not start.");
   }
   gst_element_set_state (pipeline, GST_STATE_NULL);
-  *written = count;
+
   return done;
 }

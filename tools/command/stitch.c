@@ -81,9 +81,10 @@ run (ClsStitchPlan *plan, const ClsOutput *rig, GError **error)
   const gint64 began = g_get_monotonic_time ();
   ClsProgress progress = {
       .total = plan->range.n, .fps = 1 / cls_cameras_seconds (plan->cameras, 1)};
-  guint written;
-  if (!cls_run (pipeline, options->output, plan->skipped, &progress, &written, error))
+  ClsRunTally tally;
+  if (!cls_run (pipeline, options->output, plan->skipped, &progress, &tally, error))
     return FALSE;
+  const guint written = tally.written;
   if (written < plan->range.n && !(cls_run_signal () && written > 0))
     return cls_fail (error, CLS_ERROR_FILE,
         "only %u of %u frames came through; %s was not written.", written, plan->range.n,
@@ -92,6 +93,8 @@ run (ClsStitchPlan *plan, const ClsOutput *rig, GError **error)
     return FALSE;
 
   double seconds = (double) (g_get_monotonic_time () - began) / G_USEC_PER_SEC;
+  if (!cls_run_signal ())
+    cls_concealments_tell (&tally.concealments, plan->cameras, plan->range);
   if (written < plan->range.n)
     cls_warn (
         "interrupted: %s has the first %u of %u frames.", options->output, written, plan->range.n);

@@ -13,7 +13,8 @@ struct ClsDamage {
 
   /* The demuxer's thread has these. */
   gboolean has_units; /* H.264 or H.265 */
-  guint length_size;  /* of the length before each unit; 0 for start codes */
+  gboolean is_h264;
+  guint length_size; /* of the length before each unit; 0 for start codes */
 };
 
 ClsDamage *
@@ -48,16 +49,27 @@ has_hole (const guint8 *data, gsize size)
   return FALSE;
 }
 
+/* Erased flash memory reads as all ones. Filler and user data may hold those, and slices do not. */
 static gboolean
-units_are_broken (const guint8 *data, gsize size, guint length_size)
+is_erased (const guint8 *unit, gsize size, gboolean is_h264)
 {
+  guint8 ones[256];
+  gboolean is_slice = size > 0 && (is_h264 ? (unit[0] & 31) <= 5 : (unit[0] >> 1 & 63) < 32);
+  return is_slice && memmem (unit, size, memset (ones, 0xff, sizeof ones), sizeof ones);
+}
+
+static gboolean
+units_are_broken (const ClsDamage *self, const guint8 *data, gsize size)
+{
+  const guint length_size = self->length_size;
   if (length_size == 0)
     return has_hole (data, size);
   for (gsize at = 0; at + length_size <= size;) {
     gsize length = 0;
     for (guint i = 0; i < length_size; i++)
       length = length << 8 | data[at++];
-    if (length > size - at || has_hole (data + at, length))
+    if (length > size - at || has_hole (data + at, length) ||
+        is_erased (data + at, length, self->is_h264))
       return TRUE;
     at += length;
   }
@@ -77,6 +89,7 @@ note_caps (ClsDamage *self, GstEvent *event)
     gst_buffer_extract (gst_value_get_buffer (setup), 0, &version, 1);
     gst_buffer_extract (gst_value_get_buffer (setup), is_h264 ? 4 : 21, &sizes, 1);
   }
+  self->is_h264 = is_h264;
   self->has_units = is_h264 || gst_structure_has_name (fields, "video/x-h265");
   self->length_size = version == 1 ? (sizes & 3) + 1 : 0;
 }
@@ -91,7 +104,7 @@ note_packet (ClsDamage *self, GstBuffer *buffer)
       .after_break = GST_BUFFER_IS_DISCONT (buffer),
   };
   if (self->has_units && gst_buffer_map (buffer, &map, GST_MAP_READ)) {
-    packet.broken |= units_are_broken (map.data, map.size, self->length_size);
+    packet.broken |= units_are_broken (self, map.data, map.size);
     gst_buffer_unmap (buffer, &map);
   }
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
