@@ -164,6 +164,7 @@ sole_part (PICTURES, bool second, bool gained, bool corrected,
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     Block block = load_either (PASS_PICTURES, second, x, y, true);
 
+    prefetch_block (PASS_FRAME (out), x, y + 2);
     if (gained)
       block = apply_gain (block, gain);
     if (corrected || CHAINED)
