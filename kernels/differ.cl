@@ -106,27 +106,32 @@ differ (__global const ClsJob *restrict jobs, PICTURES, SEAM, __global short *fi
 #endif
 }
 
-#if HOST_MEMORY && HAS_ALPHA && !RIG
-/* Stamps the tiles in which either picture is not opaque. A work-item takes one job. */
+#if HOST_MEMORY && HAS_ALPHA
+/* Stamps the tiles in which a picture is not opaque where both see. A work-item takes one job. */
 __kernel void
-stamp_clear (
-    __global const ClsJob *restrict jobs, PICTURES, ClsJoinInfo join, __global uint *stamps)
+stamp_clear (__global const ClsJob *restrict jobs, PICTURES, ClsJoinInfo join,
+    __global const ushort *restrict bits, __global uint *stamps)
 {
   const ClsJob job = jobs[get_group_id (0)];
   const ClsNearness near = join.nearness;
 
   stamps += (NEAR_CLEAR * near.rows + job.y / CLS_TILE) * near.columns;
   FOR_EACH_RUN (job, CLS_TILE, 2) {
-    const int left = join.window.x0 + x;
+    const int first = join.window.x0 + x, top = join.window.y0 + y;
     vcode common = MAX_CODE;
 
     FOR_UNROLLED (i, 0, 2 * CLS_TILE / BLOCK_WIDTH) {
-      const int u = left + i / 2 * BLOCK_WIDTH;
-      const Block block = job.kind & CLS_MERGE_EDGES
-                              ? load_either (PASS_PICTURES, i % 2, u, join.window.y0 + y, false)
-                              : load_either (PASS_PICTURES, i % 2, u, join.window.y0 + y, true);
+      const int left = first + i / 2 * BLOCK_WIDTH;
+      const bool edges = job.kind & CLS_MERGE_EDGES;
+      const Block block = edges ? load_either (PASS_PICTURES, i % 2, left, top, false)
+                                : load_either (PASS_PICTURES, i % 2, left, top, true);
+      const uint2 unseen =
+          RIG && edges ? ~(load_bits (bits, join.bits_stride, left, top) &
+                             load_bits (bits + join.bits_plane, join.bits_stride, left, top))
+                       : 0;
 
-      common &= block.run[0] & block.run[1];
+      FOR_RUNS (r)
+        common &= block.run[r] | lanes_set (unseen, r);
     }
     if ((lane (common, ALPHA_LANE) & lane (common, 4 + ALPHA_LANE) & lane (common, 8 + ALPHA_LANE) &
             lane (common, 12 + ALPHA_LANE)) != MAX_CODE)

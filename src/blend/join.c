@@ -267,9 +267,10 @@ static gboolean
 map_nearness (ClsJoin *self, const ClsPictures *pictures, GError **error)
 {
   cls_near_map_advance (self->near, &self->info);
-  return (!self->stamp_clear || CLS_RUN_JOBS (self->context, self->stamp_clear, &self->compared,
-                                    error, CLS_PICTURES (self->context, pictures),
-                                    CLS_VALUE (self->info), CLS_MEM (stamps (self)))) &&
+  return (!self->stamp_clear ||
+             CLS_RUN_JOBS (self->context, self->stamp_clear, &self->compared, error,
+                 CLS_PICTURES (self->context, pictures), CLS_VALUE (self->info),
+                 CLS_MEM (self->bits), CLS_MEM (stamps (self)))) &&
          cls_near_map_run (self->near, &self->info, self->path, self->field, error);
 }
 

@@ -172,7 +172,8 @@ cls_rig_join_shape (
   place_window (&shape->info, corrected, shape->levels, field->wraps);
   shape->sight = field;
   shape->compared = crop (compared, shape->info.window);
-  if (!context->video.format->has_alpha)
+  shape->fills_in = context->video.format->has_alpha && cls_context_in_host_memory (context);
+  if (!context->video.format->has_alpha || shape->fills_in)
     shape->meetings = crop (meetings, shape->info.window);
   shape->corrected = crop (corrected, shape->info.window);
   return fates;

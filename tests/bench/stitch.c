@@ -143,7 +143,7 @@ stitch (gconstpointer data)
     const double few = run_v360 (c, 5).ms, many = run_v360 (c, 5 + frames).ms;
 
     if (few > 0)
-      bench_report_peer ("v360", (many - few) / frames);
+      bench_report_peer ("v360 in I420", (many - few) / frames);
   }
 }
 

@@ -394,6 +394,31 @@ test_a_clear_pixel_lends_no_colour (void)
   }
 }
 
+/* A hole moves about on its own camera's side of the seam, where the other must show, corrected. */
+static void
+test_a_neighbour_fills_a_hole (void)
+{
+  const gint width = test_small () ? 100 : 700, height = test_small () ? 16 : 120, shift = 10;
+  g_auto (Inputs) inputs = flat_inputs (2, "BGRA", width, height);
+  g_autoptr (TestBlend) blend =
+      blend_shifted (inputs.at, shift, 0, STRAIGHT (test_small () ? 2 : 4), CLS_STORAGE_BUFFER);
+
+  for (guint frame = 0; frame < (test_small () ? 2 : 8); frame++) {
+    const guint camera = frame % 2, own = camera ? 140 : 100,
+                x = g_test_rand_int_range (2 * shift, width / 3),
+                y = g_test_rand_int_range (0, height), column = camera ? width - x : x;
+
+    for (guint i = 0; i < 2; i++)
+      test_picture_fill (inputs.at[i], (guint[]){100 + 40 * i, 90, 90, 255});
+    test_picture_set (inputs.at[camera], 3, column, y, 0);
+
+    const TestPicture *out = test_blend_run (blend, inputs.at, 2);
+
+    g_assert_cmpuint (test_picture_get (out, 3, column + camera * shift, y), ==, 255);
+    g_assert_cmpuint (test_picture_get (out, 0, column + camera * shift, y), ==, own);
+  }
+}
+
 static void
 test_neighbours_fill_in_for_a_missing_camera (void)
 {
@@ -532,6 +557,7 @@ main (int argc, char **argv)
   test_add_formats ("/rig/a-small-canvas-keeps-the-detail-that-it-can-show",
       test_a_small_canvas_keeps_the_detail_that_it_can_show);
   test_add_formats ("/rig/a-clear-pixel-lends-no-colour", test_a_clear_pixel_lends_no_colour);
+  test_add_formats ("/rig/a-neighbour-fills-a-hole", test_a_neighbour_fills_a_hole);
   g_test_add_func ("/rig/a-small-canvas-does-not-alias", test_a_small_canvas_does_not_alias);
   g_test_add_func (
       "/rig/neighbours-fill-in-for-a-missing-camera", test_neighbours_fill_in_for_a_missing_camera);
