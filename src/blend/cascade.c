@@ -1,5 +1,7 @@
 #include "blend/cascade.h"
 
+#include "blend/jobs.h"
+
 #define TILE_SAMPLES 16
 #define TILE_ROWS 8
 #define ROUNDS 2     /* of jobs for each team in one step of a strip */

@@ -1,6 +1,7 @@
 #include "blend/join.h"
 
 #include "blend/bands.h"
+#include "blend/jobs.h"
 #include "blend/nearness.h"
 #include "blend/parallax.h"
 

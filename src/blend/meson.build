@@ -8,6 +8,7 @@ core_sources += files(
   'field.c',
   'fitter.c',
   'groups.c',
+  'jobs.c',
   'join.c',
   'nearest.c',
   'nearness.c',

@@ -1,6 +1,7 @@
 /* Two aligned pictures side by side: one join, whose window is their overlap. */
 #include "blend/bands.h"
 #include "blend/exposure.h"
+#include "blend/jobs.h"
 #include "blend/join.h"
 #include "blend/plan.h"
 

@@ -1,5 +1,6 @@
 #include "blend/parallax.h"
 
+#include "blend/jobs.h"
 #include "filter/disparity.h"
 
 /* A find builds on the last one, so a first frame gets the rounds that later ones have had. */

@@ -1,5 +1,7 @@
 #include "blend/shrink.h"
 
+#include "blend/jobs.h"
+
 #include <math.h>
 
 #define FILTER_REACH 6 /* pixels, as far as chroma needs */

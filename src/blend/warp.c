@@ -1,5 +1,6 @@
 #include "blend/warp.h"
 
+#include "blend/jobs.h"
 #include "blend/shrink.h"
 
 struct ClsWarp {
