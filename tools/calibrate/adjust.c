@@ -1,5 +1,7 @@
 #include "calibrate/adjust.h"
 
+#include "calibrate/match.h"
+
 #include <cminpack.h>
 #include <math.h>
 #include <string.h>

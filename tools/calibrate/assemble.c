@@ -2,6 +2,7 @@
 
 #include "calibrate/adjust.h"
 #include "calibrate/geometry.h"
+#include "calibrate/match.h"
 
 #include <math.h>
 

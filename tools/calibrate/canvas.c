@@ -1,6 +1,6 @@
 #include "calibrate/canvas.h"
 
-#include "calibrate/geometry.h"
+#include "calibrate/rank.h"
 
 #include <math.h>
 

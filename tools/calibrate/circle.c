@@ -1,7 +1,5 @@
 #include "calibrate/circle.h"
 
-#include "calibrate/geometry.h"
-
 #include <math.h>
 
 #define SPOKES 360

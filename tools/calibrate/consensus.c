@@ -1,6 +1,7 @@
 #include "calibrate/consensus.h"
 
 #include "calibrate/geometry.h"
+#include "calibrate/match.h"
 
 #include <math.h>
 

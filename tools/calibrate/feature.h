@@ -1,7 +1,7 @@
 /* SIFT features, and which of them look alike. */
 #pragma once
 
-#include "calibrate/model.h"
+#include "calibrate/match.h"
 
 #define CLS_DESCRIPTOR_SIZE 128
 

@@ -1,7 +1,6 @@
 #include "calibrate/geometry.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 ClsRotation
 cls_basis (const double first[3], const double second[3])
@@ -69,27 +68,4 @@ cls_least_direction (const ClsRotation *matrix, const double near[3], double out
     cls_rotation_apply (&inverse, (double[3]){out[0], out[1], out[2]}, out);
     cls_normalise (out);
   }
-}
-
-static int
-compare_doubles (const void *a, const void *b)
-{
-  double x = *(const double *) a, y = *(const double *) b;
-
-  return (x > y) - (x < y);
-}
-
-double
-cls_median (double *values, guint n)
-{
-  qsort (values, n, sizeof *values, compare_doubles);
-  return values[n / 2];
-}
-
-void
-cls_ranked_sort (ClsRanked *items, guint n)
-{
-  G_STATIC_ASSERT (G_STRUCT_OFFSET (ClsRanked, rank) == 0);
-  if (n > 0)
-    qsort (items, n, sizeof *items, compare_doubles);
 }

@@ -1,4 +1,4 @@
-/* Small sums on rays and lists. */
+/* Small sums on rays. */
 #pragma once
 
 #include "rig/rotation.h"
@@ -6,11 +6,6 @@
 typedef struct {
   double from[3], to[3];
 } ClsRayPair;
-
-typedef struct {
-  double rank;
-  guint index;
-} ClsRanked;
 
 /* Its rows are a right-handed frame: @first, then towards @second, then across both. */
 ClsRotation cls_basis (const double first[3], const double second[3]);
@@ -24,9 +19,3 @@ ClsRotation cls_rotation_fit (const ClsRayPair *pairs, guint n);
 /* The unit vector v for which v · (@matrix v) is least. @matrix is symmetric, with no negative
  * eigenvalue; of the two signs, v has that of @near. */
 void cls_least_direction (const ClsRotation *matrix, const double near[3], double out[3]);
-
-/* Sorts @values. */
-double cls_median (double *values, guint n);
-
-/* Lowest rank first. */
-void cls_ranked_sort (ClsRanked *items, guint n);

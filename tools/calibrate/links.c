@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "calibrate/feature.h"
+#include "calibrate/match.h"
 
 #include <math.h>
 

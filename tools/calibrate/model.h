@@ -1,4 +1,4 @@
-/* A guess at the rig, and the points that it is judged by. */
+/* A guess at the rig. */
 #pragma once
 
 #include "calibrate/picture.h"
@@ -19,15 +19,6 @@ typedef struct {
   double unit;
 } ClsModelCamera;
 
-/* One spot of the scene in two cameras. */
-typedef struct {
-  guint camera[2]; /* the lower number first */
-  double at[2][2]; /* stored pixels in each */
-  guint moment;
-  /* Of the feature in the second camera to that in the first, in spans; 0 where not known. */
-  float size_ratio;
-} ClsMatch;
-
 /* A plain value. */
 typedef struct {
   guint n_cameras, n_moments;
@@ -35,10 +26,6 @@ typedef struct {
   gboolean back_to_back; /* the two lenses of a 360° camera, nearly in @second_pose to each other */
   ClsRotation second_pose;
 } ClsRigModel;
-
-#define cls_match_at(matches, index) (&g_array_index (matches, ClsMatch, index))
-
-GArray *cls_matches_new (void);
 
 /* Pixels a radian, at the centre and before distortion. */
 double cls_model_camera_focal (const ClsModelCamera *self);
@@ -67,17 +54,3 @@ void cls_model_turn (ClsRigModel *model, const ClsRotation *turn);
 
 /* Fills one element of @optics for each camera. */
 void cls_model_optics (const ClsRigModel *self, ClsOptics *optics);
-
-/* How far the model puts the two ends of @match apart, in units of its camera @side. */
-void cls_match_residual (const ClsMatch *match, const ClsRigModel *model, const ClsOptics *optics,
-    guint side, double residual[2]);
-double cls_match_error (const ClsMatch *match, const ClsRigModel *model, const ClsOptics *optics);
-
-/* The error in units that half of @matches stay below. */
-double cls_matches_median_error (const GArray *matches, const ClsRigModel *model);
-
-/* Those that the model explains to @tolerance units. */
-GArray *cls_matches_within (const GArray *matches, const ClsRigModel *model, double tolerance);
-
-/* At most about @limit of them, spread evenly over the pairs of cameras and their overlaps. */
-GArray *cls_matches_thin (const GArray *matches, const ClsRigModel *model, guint limit);

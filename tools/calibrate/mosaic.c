@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 #include "calibrate/adjust.h"
 #include "calibrate/assemble.h"
+#include "calibrate/match.h"
 #include "calibrate/patches.h"
 #include "calibrate/solve.h"
 #include "calibrate/warnings.h"

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "calibrate/geometry.h"
+#include "calibrate/match.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "calibrate/result.h"
 
 #include "calibrate/canvas.h"
-#include "calibrate/geometry.h"
 #include "calibrate/level.h"
+#include "calibrate/match.h"
 #include "rig/rig.h"
 
 #include <math.h>

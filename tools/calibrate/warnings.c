@@ -1,5 +1,7 @@
 #include "calibrate/warnings.h"
 
+#include "calibrate/match.h"
+
 #include <string.h>
 
 /* Units. */
