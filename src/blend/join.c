@@ -326,11 +326,3 @@ cls_join_draw (ClsJoin *self, const ClsPictures *pictures, const ClsFrame *resul
       CLS_VALUE (self->bands->steps[level]), CLS_INT (context->params.debug_view), CLS_INT (level),
       CLS_VALUE (line), CLS_VALUE (line_width), CLS_FRAME (output), CLS_SIZE (output->video));
 }
-
-const ClsFrame *
-cls_frame_readable (ClsFrame *frame, ClsFrame *spare, GError **error)
-{
-  if (frame->storage == CLS_STORAGE_BUFFER)
-    return frame;
-  return cls_frame_copy (frame, spare, error) ? spare : NULL;
-}

@@ -46,7 +46,3 @@ gboolean cls_join_run (
  * one frame. */
 gboolean cls_join_draw (ClsJoin *self, const ClsPictures *pictures, const ClsFrame *result,
     ClsFrame *output, GError **error);
-
-/* A frame from which a kernel that writes @frame can read its content: @frame itself, or for
- * images, which no kernel may both read and write, a copy in @spare. */
-const ClsFrame *cls_frame_readable (ClsFrame *frame, ClsFrame *spare, GError **error);

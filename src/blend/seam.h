@@ -15,7 +15,6 @@ typedef struct {
 /* No rows yet, with a cell size that suits a canvas of this height. */
 void cls_seam_cells_init (ClsSeamCells *cells, gint height);
 void cls_seam_cells_clear (ClsSeamCells *cells);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClsSeamCells, cls_seam_cells_clear)
 
 /* The most rows that a strand can have, with so many cells to either side. */
 gint cls_seam_most_rows (gint reach);

@@ -54,3 +54,7 @@ void cls_device_count_transfers (ClsDevice *device, guint *uploads, guint *downl
 
 /* Enqueues a copy, on the compute queue, between frames of one size and format in any storage. */
 gboolean cls_frame_copy (const ClsFrame *from, ClsFrame *to, GError **error);
+
+/* A frame from which a kernel that writes @frame can read its content: @frame itself, or for
+ * images, which no kernel may both read and write, a copy in @spare. */
+const ClsFrame *cls_frame_readable (ClsFrame *frame, ClsFrame *spare, GError **error);

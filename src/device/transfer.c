@@ -238,3 +238,11 @@ cls_frame_copy (const ClsFrame *from, ClsFrame *to, GError **error)
       return FALSE;
   return TRUE;
 }
+
+const ClsFrame *
+cls_frame_readable (ClsFrame *frame, ClsFrame *spare, GError **error)
+{
+  if (frame->storage == CLS_STORAGE_BUFFER)
+    return frame;
+  return cls_frame_copy (frame, spare, error) ? spare : NULL;
+}
