@@ -9,7 +9,6 @@ else
 endif
 
 command_sources = files(
-  'calibrate.c', 'cameras.c',
-  'concealment.c', 'encoding.c', 'exif.c', 'framing.c', 'launch.c', 'main.c',
-  'options.c', 'output.c', 'pipeline.c', 'plugins.c', 'progress.c', 'run.c', 'sampling.c', 'say.c',
-  'stitch.c', 'timing.c', 'values.c')
+  'calibrate.c', 'cameras.c', 'concealment.c', 'encoding.c', 'exif.c', 'framing.c', 'launch.c',
+  'main.c', 'options.c', 'output.c', 'pipeline.c', 'plugins.c', 'progress.c', 'run.c', 'sampling.c',
+  'say.c', 'stitch.c', 'timing.c', 'values.c')
