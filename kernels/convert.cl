@@ -233,18 +233,18 @@ emit (DST (p), int plane, Block b, bool whole, Run runs[4][3])
 }
 
 #if HOST_MEMORY
-/* Whether both sides are RGB of four bytes with the same codes, which are then only reordered. */
+/* Whether both sides have the same codes in groups of four bytes, as YUY2 and UYVY do. */
 INLINE bool
 only_reorders (void)
 {
   const Format from = {FROM}, to = {TO};
   const float matrix[] = {MATRIX};
 
-  return from.step[3] && to.step[3] && KEEPS_CODES (matrix, 0) && KEEPS_CODES (matrix + 4, 1) &&
-         KEEPS_CODES (matrix + 8, 2);
+  return from.step[1] == 4 && to.step[1] == 4 && KEEPS_CODES (matrix, 0) &&
+         KEEPS_CODES (matrix + 4, 1) && KEEPS_CODES (matrix + 8, 2);
 }
 
-/* A whole block of that kind, whose pixels need not come apart. */
+/* A whole block of RGB of that kind, whose pixels need not come apart. */
 INLINE void
 reorder_block (SRC (p), DST (q), Block b)
 {
@@ -272,7 +272,7 @@ convert_block (PLANES, Block b, bool whole)
   Run runs[4][3];
 
 #if HOST_MEMORY
-  if (whole && only_reorders ()) {
+  if (whole && only_reorders () && from.step[3] && to.step[3]) {
     reorder_block (PASS (from0), PASS (to0), b);
     return;
   }
@@ -307,6 +307,9 @@ prefetch_block (PLANES, Block b)
 {
   const Format from = {FROM}, to = {TO};
 
+  /* What is as quick as a copy would only be slowed. */
+  if (only_reorders ())
+    return;
   prefetch_plane (PASS (from0), &from, 0, b);
   if (reads_chroma ()) {
     prefetch_plane (PASS (from1), &from, 1, b);
