@@ -9,8 +9,9 @@
 
 #define TRIAL_TIME (10 * GST_SECOND)
 
-/* Left to force mid/side coding, avenc_aac leaks each channel into the other. */
-#define LIBAV_AAC "avenc_aac bitrate=192000 aac-ms=false aac-is=false aac-pns=false", 1024, TRUE
+/* Left to force mid/side coding, avenc_aac leaks each channel into the other. The switch is a
+ * boolean in some versions and a list in others, and both take 0. */
+#define LIBAV_AAC "avenc_aac bitrate=192000 aac-ms=0 aac-is=false aac-pns=false", 1024, TRUE
 #define VO_AAC "voaacenc bitrate=192000", 1600, FALSE
 
 static const ClsContainer containers[] = {

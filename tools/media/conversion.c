@@ -2,6 +2,8 @@
 
 #include <gst/video/video.h>
 
+#define QUADRAPHONIC 0x33 /* as a channel mask */
+
 float
 cls_conversion_share (guint input, guint n_inputs, guint channel, guint n_channels)
 {
@@ -32,7 +34,8 @@ describe_sound (const ClsReadParams *params, const GstStructure *fields)
   gst_structure_get_int (fields, "channels", &channels);
   gst_structure_get (fields, "channel-mask", GST_TYPE_BITMASK, &mask, NULL);
   GString *text = g_string_new ("audioconvert");
-  if (channels > 2 && mask == 0)
+  /* Some demuxers take any four channels for two in front and two behind. */
+  if (channels > 2 && (mask == 0 || mask == QUADRAPHONIC))
     append_matrix (text, channels, params->channels);
   g_string_append_printf (text,
       " ! audioresample ! capsfilter caps=\"audio/x-raw, format=%s, layout=interleaved, rate=%u, "
