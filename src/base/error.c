@@ -12,3 +12,12 @@ cls_fail (GError **error, ClsError code, const char *format, ...)
   va_end (args);
   return FALSE;
 }
+
+gboolean
+cls_check_range (
+    const char *owner, const char *name, gint value, gint least, gint most, GError **error)
+{
+  return (value >= least && value <= most) ||
+         cls_fail (error, CLS_ERROR_SETTINGS, "%s%s %d is out of range: use %d to %d", owner, name,
+             value, least, most);
+}

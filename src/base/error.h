@@ -17,3 +17,7 @@ GQuark cls_error_quark (void);
 
 /* Sets @error in our domain. Always FALSE, so that it can be returned. */
 gboolean cls_fail (GError **error, ClsError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+
+/* Whether the setting @name, which may follow the name of its @owner, is from @least to @most. */
+gboolean cls_check_range (
+    const char *owner, const char *name, gint value, gint least, gint most, GError **error);

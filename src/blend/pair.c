@@ -3,15 +3,6 @@
 #include "base/error.h"
 #include "base/limits.h"
 
-static gboolean
-check_range (const char *owner, const char *name, gint value, gint min, GError **error)
-{
-  if (value >= min && value <= CLS_MAX_SIDE)
-    return TRUE;
-  return cls_fail (error, CLS_ERROR_SETTINGS, "%s%s %d is out of range: use %d to %d", owner, name,
-      value, min, CLS_MAX_SIDE);
-}
-
 /* With each value within the limit on a side, no sum below can overflow. */
 static gboolean
 check_ranges (const ClsPair *pair, GError **error)
@@ -20,19 +11,19 @@ check_ranges (const ClsPair *pair, GError **error)
     const ClsPairInput *input = &pair->inputs[i];
     const char *pad = i == 0 ? "sink_0 " : "sink_1 ";
 
-    if (!check_range (pad, "width", input->width, 1, error) ||
-        !check_range (pad, "height", input->height, 1, error) ||
-        !check_range (pad, "valid-x", input->valid_x, 0, error) ||
-        !check_range (pad, "valid-width", input->valid_width, 0, error) ||
-        !check_range (pad, "merge-x", input->merge_x, -1, error) ||
-        !check_range (pad, "ypos", input->ypos, -CLS_MAX_SIDE, error))
+    if (!cls_check_range (pad, "width", input->width, 1, CLS_MAX_SIDE, error) ||
+        !cls_check_range (pad, "height", input->height, 1, CLS_MAX_SIDE, error) ||
+        !cls_check_range (pad, "valid-x", input->valid_x, 0, CLS_MAX_SIDE, error) ||
+        !cls_check_range (pad, "valid-width", input->valid_width, 0, CLS_MAX_SIDE, error) ||
+        !cls_check_range (pad, "merge-x", input->merge_x, -1, CLS_MAX_SIDE, error) ||
+        !cls_check_range (pad, "ypos", input->ypos, -CLS_MAX_SIDE, CLS_MAX_SIDE, error))
       return FALSE;
   }
-  return check_range ("", "overlap", pair->overlap, 0, error) &&
-         check_range ("", "merge-x", pair->merge_x, -1, error) &&
-         check_range ("", "merge-width", pair->merge_width, 0, error) &&
-         check_range ("output ", "width", pair->width, 0, error) &&
-         check_range ("output ", "height", pair->height, 0, error);
+  return cls_check_range ("", "overlap", pair->overlap, 0, CLS_MAX_SIDE, error) &&
+         cls_check_range ("", "merge-x", pair->merge_x, -1, CLS_MAX_SIDE, error) &&
+         cls_check_range ("", "merge-width", pair->merge_width, 0, CLS_MAX_SIDE, error) &&
+         cls_check_range ("output ", "width", pair->width, 0, CLS_MAX_SIDE, error) &&
+         cls_check_range ("output ", "height", pair->height, 0, CLS_MAX_SIDE, error);
 }
 
 static gboolean

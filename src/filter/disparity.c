@@ -25,24 +25,16 @@ struct ClsDisparity {
 };
 
 static gboolean
-check_range (const char *name, gint value, gint least, gint most, GError **error)
-{
-  if (value >= least && value <= most)
-    return TRUE;
-  cls_fail (
-      error, CLS_ERROR_SETTINGS, "%s %d is out of range: use %d to %d", name, value, least, most);
-  return FALSE;
-}
-
-static gboolean
 check_params (const ClsDisparityParams *params, GError **error)
 {
-  if (!check_range ("disparities", params->disparities, 1, CLS_MAX_DISPARITIES, error) ||
-      !check_range ("min-disparity", params->min_disparity, -CLS_MAX_SIDE, CLS_MAX_SIDE, error) ||
-      !check_range (
-          "block-size", params->block_size, CLS_MIN_BLOCK_SIZE, CLS_MAX_BLOCK_SIZE, error) ||
-      !check_range ("prefilter-cap", params->prefilter_cap, 1, CLS_MAX_PREFILTER_CAP, error) ||
-      !check_range ("uniqueness", params->uniqueness, 0, CLS_MAX_UNIQUENESS, error))
+  if (!cls_check_range ("", "disparities", params->disparities, 1, CLS_MAX_DISPARITIES, error) ||
+      !cls_check_range (
+          "", "min-disparity", params->min_disparity, -CLS_MAX_SIDE, CLS_MAX_SIDE, error) ||
+      !cls_check_range (
+          "", "block-size", params->block_size, CLS_MIN_BLOCK_SIZE, CLS_MAX_BLOCK_SIZE, error) ||
+      !cls_check_range (
+          "", "prefilter-cap", params->prefilter_cap, 1, CLS_MAX_PREFILTER_CAP, error) ||
+      !cls_check_range ("", "uniqueness", params->uniqueness, 0, CLS_MAX_UNIQUENESS, error))
     return FALSE;
   if (params->block_size % 2 == 0)
     return cls_fail (error, CLS_ERROR_SETTINGS, "block-size %d is even: use %d or %d",
@@ -62,8 +54,8 @@ check_pictures (const ClsVideo *left, const ClsVideo *right, GError **error)
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "the left picture is %ux%u and the right one %ux%u: a rectified pair has one size",
         left->width, left->height, right->width, right->height);
-  return check_range ("width", (gint) left->width, 1, CLS_MAX_SIDE, error) &&
-         check_range ("height", (gint) left->height, 1, CLS_MAX_SIDE, error);
+  return cls_check_range ("", "width", (gint) left->width, 1, CLS_MAX_SIDE, error) &&
+         cls_check_range ("", "height", (gint) left->height, 1, CLS_MAX_SIDE, error);
 }
 
 static LumaLayout
