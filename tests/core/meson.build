@@ -3,6 +3,7 @@
 kernel_tests = {
   'blend-exposure': files('blend-exposure.c'),
   'blend-pair': files('blend-pair.c', 'blend-reference.c'),
+  'blend-place': files('blend-place.c'),
   'blend-random': files('blend-random.c'),
   'blend-meet': files('blend-meet.c'),
   'blend-rig': files('blend-rig.c'),
