@@ -6,6 +6,9 @@
 #include "level.h"
 #include "side.h"
 
+/* A rig's output holds picture A already, unless the parallax has MOVED that. */
+#define HOLDS_A (RIG && !IMAGES && !MOVED)
+
 typedef struct {
   vfloat run[RUNS];
 } Correction;
@@ -59,11 +62,17 @@ typedef struct {
 #define RESTS __global Rest *rests, int2 size
 #define PASS_RESTS rests, size
 
+INLINE __global Rest *
+find_rest (RESTS, int x, int y)
+{
+  return rests + (y / 2 * ((size.x + BLOCK_WIDTH - 1) / BLOCK_WIDTH) + x / BLOCK_WIDTH);
+}
+
 /* The block's rest is picture A's, whose share is @of_a. */
 INLINE Block
 add_correction (Block block, Correction change, Correction of_a, RESTS, int kind, int x, int y)
 {
-  rests += y / 2 * ((size.x + BLOCK_WIDTH - 1) / BLOCK_WIDTH) + x / BLOCK_WIDTH;
+  rests = find_rest (PASS_RESTS, x, y);
   FOR_RUNS (r) {
     if (CHAINED)
       change.run[r] += TO_FLOAT (rests->run[r]) * of_a.run[r] * (1.0f / 128);
@@ -98,8 +107,7 @@ mix_part (
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const bool corrected =
         job.kind & CLS_MERGE_CORRECTED && is_corrected (join, stamps, x & -CLS_TILE, y, CLS_TILE);
-    /* A rig's output holds picture A already. */
-    const bool keeps_a = RIG && !CHAINED && !IMAGES && !corrected;
+    const bool keeps_a = HOLDS_A && !CHAINED && !corrected;
 
     if (keeps_a && named == CLS_MERGE_A && !(job.kind & CLS_MERGE_EDGES))
       continue;
@@ -167,11 +175,12 @@ sole_part (PICTURES, bool second, bool gained, bool corrected,
     prefetch_block (PASS_FRAME (out), x, y + 2);
     if (gained)
       block = apply_gain (block, gain);
-    if (corrected || CHAINED)
+    if (corrected)
       block = add_correction (block,
-          corrected ? expand_correction (levels, step, second, x - window.x0, y - window.y0)
-                    : evenly (0),
-          evenly (!second), PASS_RESTS, job.kind, x, y);
+          expand_correction (levels, step, second, x - window.x0, y - window.y0), evenly (!second),
+          PASS_RESTS, job.kind, x, y);
+    else if (CHAINED && (second || !(job.kind & CLS_MERGE_AGAIN)))
+      *find_rest (PASS_RESTS, x, y) = (Rest){0};
     store_block_if (PASS_FRAME (out), 0, x, y, block, true);
   }
 }
@@ -195,7 +204,7 @@ merge_job (
       SOLE_PART (gained, true);
     else if (gained)
       SOLE_PART (true, false);
-    else if (!RIG || CHAINED || second)
+    else if (!HOLDS_A || second || (CHAINED && !(job.kind & CLS_MERGE_AGAIN)))
       SOLE_PART (false, false);
   }
 }

@@ -185,6 +185,8 @@ ClsJoin *
 cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **error)
 {
   ClsJoin *self = g_new0 (ClsJoin, 1);
+  g_autofree char *options = g_strdup_printf (
+      "-DCHAINED=%d -DMOVED=%d", shape->rests != NULL, context->rig && context->params.parallax);
 
   self->context = context;
   self->info = shape->info;
@@ -194,8 +196,8 @@ cls_join_new (const ClsContext *context, const ClsJoinShape *shape, GError **err
           share_mem (&self->field, shape->field, error) &&
           share_mem (&self->rests, shape->rests, error) && plan_seam (self, shape, error) &&
           plan_bands (self, shape, error) && plan_view (self, error) &&
-          (self->merge = cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge",
-               self->rests ? "-DCHAINED=1" : "-DCHAINED=0", error)) &&
+          (self->merge =
+                  cls_context_kernel (context, CLS_PROGRAM_MERGE, "merge", options, error)) &&
           plan_merge (self, shape, error)))
     g_clear_pointer (&self, cls_join_free);
   return self;

@@ -455,6 +455,37 @@ test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
   }
 }
 
+/* The first camera is in the output before the join, and has to move there all the same, also where
+ * the pyramid does not reach. */
+static void
+test_the_order_of_a_rigs_cameras_does_not_matter (void)
+{
+  static const ClsBlendParams settings[] = {
+      {.levels = 1, .feather = 64, .parallax = TRUE}, {.seam = CLS_SEAM_DYNAMIC, .parallax = TRUE}};
+
+  if (too_slow ())
+    return;
+
+  const gint width = 640;
+  g_auto (Cameras) cameras = {{film ("NV12", width, HEIGHT, (View){.contrast = 1}),
+      film ("NV12", width, HEIGHT, (View){OWN + 16, .contrast = 1})}};
+  const Inputs swapped = {{cameras.at[1], cameras.at[0]}, 2};
+  g_autofree char *right = g_strdup_printf ("1 0 %d 0 1 0 0 0 1", OWN);
+  const char *const homographies[] = {right, "1 0 0 0 1 0 0 0 1"};
+
+  for (guint i = 0; i < G_N_ELEMENTS (settings); i++) {
+    g_autoptr (TestBlend) one = blend_shifted (cameras.at, OWN, 0, settings[i], CLS_STORAGE_BUFFER),
+                          other = test_blend_new_rig (
+                              layout_of_homographies (&swapped, homographies, OWN + width, HEIGHT),
+                              swapped.at, settings[i], CLS_STORAGE_BUFFER);
+    const double apart = distance (test_blend_run (one, cameras.at, 2),
+        test_blend_run (other, swapped.at, 2), (ClsRect){OWN, 0, width, HEIGHT});
+
+    g_test_message ("%.2f codes apart", apart);
+    g_assert_cmpfloat (apart, <, 0.5);
+  }
+}
+
 /* Curved seams, one through the canvas's edge, and places where three cameras meet. */
 static void
 test_a_sphere_of_noise_is_left_alone (void)
@@ -494,6 +525,8 @@ main (int argc, char **argv)
   g_test_add_func ("/parallax/stereo-pairs-keep-their-edges", test_stereo_pairs_keep_their_edges);
   test_add_storages (
       "/parallax/a-rig-is-aligned-across-any-seam", test_a_rig_is_aligned_across_any_seam);
+  g_test_add_func ("/parallax/the-order-of-a-rigs-cameras-does-not-matter",
+      test_the_order_of_a_rigs_cameras_does_not_matter);
   g_test_add_func (
       "/parallax/a-sphere-of-noise-is-left-alone", test_a_sphere_of_noise_is_left_alone);
   return test_run ();
