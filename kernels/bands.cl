@@ -38,7 +38,9 @@ find_gate (ClsNearness nearness, __global const uint *stamps, int level, int sub
 
   nearness.frame = level ? nearness.frame : 0;
   return (Gate){nearness, stamps,
-      level > 1 || job.kind >> 1 >= CLS_BANDS_COLLAPSE ? NEAR_FEEDING : NEAR_CORRECTED,
+      level > 1 || job.kind >> 1 >= CLS_BANDS_COLLAPSE ? NEAR_FEEDING
+      : CPU && job.kind >> 1 == CLS_PLANE_MASK         ? NEAR_MASKED
+                                                       : NEAR_CORRECTED,
       (int2) (level + layer, level + (layer & sub_y))};
 }
 
@@ -47,6 +49,14 @@ passes (Gate gate, int x, int y, int ch)
 {
   return is_near (gate.nearness, gate.stamps, gate.map, (uint) (x + VEC / 2) / ch << gate.shift.x,
       y << gate.shift.y);
+}
+
+/* Whether a run is one of level 1, and far from where the pictures meet. */
+INLINE bool
+is_far (Gate gate, ClsJob job, int x, int y, int ch)
+{
+  gate.map = NEAR_MASKED;
+  return gate.shift.x == 1 + (job.kind & 1) && !passes (gate, x, y, ch);
 }
 
 /* Two runs, one above the other. Five rows are summed for each, over the run before the two that it
@@ -144,6 +154,18 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Ga
   FOR_TEAM_RUNS (job) {
     if (!passes (gate, x, y, ch))
       continue;
+
+    /* The output takes only the owner's correction here, and this level adds nothing to that. */
+    if (CPU && !top && is_far (gate, job, x, y, ch)) {
+      const bool second = *AT (levels, fine, CLS_PLANE_MASK, x, y) < 0.5f;
+      const TwoRuns owned = expand (levels, coarse, second, (uint) x / ch & ~1, y & ~1, ch);
+
+      FOR_UNROLLED (r, 0, 2)
+        if (y + r < fine.height)
+          put (ROW (levels, fine, second ? CLS_PLANE_FOR_B : CLS_PLANE_FOR_A, y + r), x,
+              owned.row[r], fine.width, ch, false, wraps);
+      continue;
+    }
 
     TwoRuns for_a = {0}, for_b = {0};
     vfloat planes[2][3];

@@ -85,8 +85,9 @@ typedef struct {
 
 /* Which tiles of a window are near the seam in this frame: those whose stamp is the frame's. The
  * first map has the tiles that are corrected, and the second also those that feed them. On a CPU,
- * a third has those in which a picture is not opaque. */
-#define CLS_NEAR_MAPS 3
+ * a third has those in which a picture is not opaque, and a fourth those in which level 1
+ * mixes the pictures, or its mask has changed. */
+#define CLS_NEAR_MAPS 4
 typedef struct {
   unsigned int frame; /* 0 where there are no stamps, and every tile counts as near */
   int columns, rows;

@@ -41,9 +41,10 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
         !(CPU && is_near (near, stamps, NEAR_CLEAR, tile.column * CLS_TILE, tile.row * CLS_TILE)))
       continue;
 
-    FOR_UNROLLED (map, 0, 2) {
+    FOR_UNROLLED (n, 0, 2 + CPU) {
+      const int map = n < 2 ? n : NEAR_MASKED;
       /* Around a canvas, the last tile may be a narrow one. */
-      const int down = radius + 3 * map, across = down + join.wraps;
+      const int down = n < 2 ? radius + 3 * n : 1, across = down + n / 2 + join.wraps;
       const int from = MOST (tile.column - across,
                     tile.row == last.row ? last.column + across + 1 : INT_MIN),
                 to = tile.column + across + 1;

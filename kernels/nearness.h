@@ -7,6 +7,7 @@
 #define NEAR_CORRECTED 0
 #define NEAR_FEEDING 1
 #define NEAR_CLEAR 2
+#define NEAR_MASKED 3
 
 /* (x, y) is a pixel of the window, or close to it. */
 INLINE bool
