@@ -193,6 +193,34 @@ test_a_join_does_not_reach_across_a_gap (void)
   }
 }
 
+/* The hole moves about on the first camera's side, far from the seam, and at last closes. */
+static void
+test_a_hole_is_filled_without_a_step (void)
+{
+  static const char *const homographies[] = {"1 0 0 0 1 0 0 0 1", "1 0 40 0 1 5 0 0 1"};
+  const guint width = test_small () ? 70 : 700, height = test_small () ? 12 : 60;
+  g_auto (Inputs) inputs = flat_inputs (2, "BGRA", width, height);
+  g_autoptr (TestBlend) blend =
+      test_blend_new_rig (layout_of_homographies (&inputs, homographies, width + 40, height),
+          inputs.at, STRAIGHT (4), CLS_STORAGE_BUFFER);
+
+  for (guint frame = 0; frame < (test_small () ? 1 : 4); frame++) {
+    const guint left = 44 + 53 * frame;
+
+    FOR_SAMPLES (inputs.at[0], 3, x, y)
+      test_picture_set (inputs.at[0], 3, x, y, frame < 3 && x - left < 5 && y - 7 < 4 ? 0 : 255);
+
+    const TestPicture *out = test_blend_run (blend, inputs.at, 2);
+
+    FOR_SAMPLES (out, 0, x, y) {
+      if (x + 40 < width / 2) {
+        g_assert_cmpuint (test_picture_get (out, 3, x, y), ==, 255);
+        g_assert_cmpfloat_with_epsilon (test_picture_get (out, 0, x, y), 100, 1.5);
+      }
+    }
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -208,5 +236,6 @@ main (int argc, char **argv)
       "/meet/scattered-cameras-meet-without-a-step", test_scattered_cameras_meet_without_a_step);
   g_test_add_func (
       "/meet/a-join-does-not-reach-across-a-gap", test_a_join_does_not_reach_across_a_gap);
+  test_add_formats ("/meet/a-hole-is-filled-without-a-step", test_a_hole_is_filled_without_a_step);
   return test_run ();
 }
