@@ -214,6 +214,38 @@ cls_field_both_see (const ClsField *self, float x, float y)
          1;
 }
 
+/* The same for the pixels of @rect, which may reach past the canvas. */
+static gboolean
+both_see_all (const ClsField *self, ClsRect rect)
+{
+  rect = cls_rect_intersect (rect, (ClsRect){0, 0, self->tiles->width, self->tiles->height});
+  for (gint x = rect.x0, end; x < rect.x1; x = end) {
+    const gint column = x / CLS_TILE;
+
+    end = MIN ((column + 1) * CLS_TILE, rect.x1);
+
+    const guint wanted = ((1U << (end - x)) - 1) << x % CLS_TILE;
+
+    for (gint y = rect.y0; y < rect.y1; y++)
+      if (wanted & ~(guint) (BITS (self, 0, column, y) & BITS (self, 1, column, y)))
+        return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+cls_field_both_see_around (const ClsField *self, gint x, gint y, gint margin)
+{
+  for (gint turn = -self->wraps; turn <= self->wraps; turn++) {
+    const gint middle = x + turn * self->tiles->width;
+
+    if (!both_see_all (
+            self, (ClsRect){middle - margin, y - margin, middle + margin + 1, y + margin + 1}))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 float
 cls_field_distance (const ClsField *self, float x, float y)
 {

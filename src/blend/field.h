@@ -35,5 +35,7 @@ ClsTiles *cls_field_connect (const ClsField *self, const ClsTiles *within);
 /* Brings @x onto a canvas that wraps; FALSE for a point that is not on the canvas. */
 gboolean cls_field_holds (const ClsField *self, float *x, float y);
 gboolean cls_field_both_see (const ClsField *self, float x, float y);
+/* Every pixel within @margin of one of the canvas, as far as the canvas goes. */
+gboolean cls_field_both_see_around (const ClsField *self, gint x, gint y, gint margin);
 /* Interpolated; a point off the canvas counts as on its edge. */
 float cls_field_distance (const ClsField *self, float x, float y);

@@ -6,7 +6,7 @@
 
 #define MOST_REACH 27
 #define MOST_ROWS_IN_ALL 1000 /* before the cells of many seams are made larger */
-#define CLEARANCE 10.0F       /* pixels around a cell that both pictures must see */
+#define CLEARANCE 10          /* pixels around a cell that both pictures must see */
 
 #define ROW(cells, t) (&g_array_index ((cells)->rows, ClsSeamRow, t))
 
@@ -175,22 +175,6 @@ measure_corners (ClsField *field, const ClsSeamCells *cells)
   }
 }
 
-static gboolean
-is_clear (const ClsField *field, float x, float y)
-{
-  for (gint i = 0; i < 4; i++) {
-    /* The canvas's edges are no edges of an overlap. */
-    const float beside = x + (i % 2 ? CLEARANCE : -CLEARANCE);
-    const float column = field->wraps ? beside : CLAMP (beside, 0, (float) field->tiles->width - 1);
-    const float row =
-        CLAMP (y + (i / 2 ? CLEARANCE : -CLEARANCE), 0, (float) field->tiles->height - 1);
-
-    if (!cls_field_both_see (field, column, row))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 /* The cells to one side of row @t that lie in the overlap, and of those the ones that are its own
  * and no other row's. */
 static gint
@@ -203,7 +187,8 @@ count_cells (const ClsField *field, const ClsSeamCells *cells, gint t, gint side
     float x = row->x + (float) (side * k) * row->step_x;
     const float y = row->y + (float) (side * k) * row->step_y;
 
-    if (!cls_field_holds (field, &x, y) || !is_clear (field, x, y))
+    if (!cls_field_holds (field, &x, y) ||
+        !cls_field_both_see_around (field, (gint) x, (gint) y, CLEARANCE))
       break;
 
     const float nearest = CLS_CORNER (field, lrintf (x / CLS_TILE), lrintf (y / CLS_TILE))->s[1];
