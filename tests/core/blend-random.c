@@ -41,7 +41,10 @@ one_in (Case *c, gint n)
 static gint
 pick (Case *c, gint least, gint most)
 {
-  const gint near = MIN (g_rand_int_range (c->rand, 0, 3), most - least);
+  const gint span = most - least;
+  const gint near = g_rand_int_range (c->rand, 0, 3) < span
+                        ? g_rand_int_range (c->rand, 0, 3) % (span + 1)
+                        : span;
 
   if (one_in (c, 4))
     return one_in (c, 2) ? least + near : most - near;
