@@ -50,6 +50,10 @@ TestPicture *bench_darker_picture (const char *format, guint x, guint width, gui
 /* @tile, of even width, over and over, from its even column @x on. */
 TestPicture *bench_repeat (const TestPicture *tile, guint x, guint width, guint height);
 
+/* How many copies of an input take turns, so that none stays in a CPU's cache. The sweep has one,
+ * as imagefreeze does. A case needs this only if all its frames together fit such a cache. */
+guint bench_copies (void);
+
 /* Writes a file that lasts until the benchmark ends, and returns its path. */
 const char *bench_file (const char *name, const void *contents, gssize length);
 

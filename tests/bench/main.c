@@ -44,6 +44,12 @@ bench_add_sweep (const char *subject, void (*run) (gconstpointer shape), const c
   }
 }
 
+guint
+bench_copies (void)
+{
+  return test_device ()->is_cpu && !bench_options.sweep ? 8 : 1;
+}
+
 ClsStorage
 bench_storage (const ClsVideo *video)
 {

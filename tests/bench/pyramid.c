@@ -14,26 +14,49 @@ typedef struct {
 typedef struct {
   ClsPyramid *pyramid;
   ClsFrame *frames[PYRAMID_JOB_LEVELS];
+  PyramidJob job;
+  GPtrArray *inputs; /* copies of level 0 */
+  guint turn;
 } Work;
+
+static GPtrArray *
+make_copies (const TestPicture *picture)
+{
+  GPtrArray *copies = g_ptr_array_new_with_free_func ((GDestroyNotify) test_picture_free);
+
+  while (copies->len < bench_copies ())
+    g_ptr_array_add (
+        copies, bench_repeat (picture, 0, picture->video.width, picture->video.height));
+  return copies;
+}
+
+static TestPicture *
+next_input (Work *work)
+{
+  return work->inputs->pdata[work->turn++ % work->inputs->len];
+}
 
 static gboolean
 enqueue (gpointer data, GError **error)
 {
   Work *work = data;
 
+  work->frames[0] = next_input (work)->frame;
   return cls_pyramid_run (work->pyramid, work->frames, error);
 }
 
 static void
-time_library (PyramidJob *job)
+time_library (PyramidJob *job, GPtrArray *inputs)
 {
   const ClsVideo *base = &job->levels[0]->video;
-  Work work;
+  Work work = {.inputs = inputs};
 
   job->params.wanted = (1 << PYRAMID_JOB_LEVELS) - 1;
   job->params.storage = bench_storage (base);
   TEST_OK (work.pyramid = cls_pyramid_new (test_device (), base, &job->params, &error));
-  for (guint level = 0; level <= LAST; level++)
+  for (guint i = 0; i < inputs->len; i++)
+    test_picture_frame (inputs->pdata[i], job->params.storage);
+  for (guint level = 1; level <= LAST; level++)
     work.frames[level] = test_picture_frame (job->levels[level], job->params.storage);
   bench_time_device (enqueue, &work);
   for (guint level = 1; level <= LAST; level++)
@@ -67,15 +90,26 @@ time_element (const PyramidJob *job)
   bench_check (test_picture_difference (last, job->levels[LAST]) == 0, "the element's last level");
 }
 
+#if BENCH_PEERS
 static void
-time_peer (const PyramidJob *ours)
+run_peer (gpointer data)
+{
+  Work *work = data;
+
+  work->job.levels[0] = next_input (work);
+  pyramid_with_opencv (&work->job);
+}
+#endif
+
+static void
+time_peer (const PyramidJob *ours, GPtrArray *inputs)
 {
 #if BENCH_PEERS
   PyramidJob job = *ours;
 
   for (guint level = 1; level <= LAST; level++)
     job.levels[level] = test_picture_new (&ours->levels[level]->video);
-  bench_time_peer ("OpenCV", pyramid_with_opencv, &job);
+  bench_time_peer ("OpenCV", run_peer, &(Work){.job = job, .inputs = inputs});
 
   guint difference = test_picture_difference (job.levels[1], ours->levels[1]);
 
@@ -91,17 +125,18 @@ reduction (gconstpointer data)
 {
   const Reduction *r = data;
   PyramidJob job = {{bench_picture (r->format, r->width, r->height)}, r->params};
+  g_autoptr (GPtrArray) inputs = make_copies (job.levels[0]);
 
   for (guint level = 1; level <= LAST; level++) {
     ClsVideo video = cls_pyramid_level (&job.levels[0]->video, r->params.scale, level);
 
     job.levels[level] = test_picture_new (&video);
   }
-  time_library (&job);
+  time_library (&job, inputs);
   time_element (&job);
   bench_time_copy (&job.levels[0]->video);
   if (bench_wants_peers ())
-    time_peer (&job);
+    time_peer (&job, inputs);
   for (guint level = 0; level <= LAST; level++)
     test_picture_free (job.levels[level]);
 }

@@ -3,8 +3,6 @@
 
 #include <gst/app/gstappsrc.h>
 
-#define ORDINARY_BUFFERS 2
-
 struct _BenchSource {
   GstPushSrc parent;
   const TestPicture *picture;
@@ -59,7 +57,7 @@ decide_allocation (GstBaseSrc *base, GstQuery *query)
   while (self->memory == BENCH_ORDINARY && gst_query_get_n_allocation_pools (query) > 0)
     gst_query_remove_nth_allocation_pool (query, 0);
   if (gst_query_get_n_allocation_pools (query) == 0)
-    gst_query_add_allocation_pool (query, NULL, self->info.size, ORDINARY_BUFFERS, 0);
+    gst_query_add_allocation_pool (query, NULL, self->info.size, MAX (bench_copies (), 2), 0);
   return GST_BASE_SRC_CLASS (bench_source_parent_class)->decide_allocation (base, query);
 }
 
