@@ -68,7 +68,7 @@ units_are_broken (const ClsDamage *self, const guint8 *data, gsize size)
     gsize length = 0;
     for (guint i = 0; i < length_size; i++)
       length = length << 8 | data[at++];
-    if (length > size - at || has_hole (data + at, length) ||
+    if ((length == 0 && at == length_size) || length > size - at || has_hole (data + at, length) ||
         is_erased (data + at, length, self->is_h264))
       return TRUE;
     at += length;
@@ -156,4 +156,17 @@ cls_damage_judge (ClsDamage *self, GstBuffer *frame)
     g_array_remove_index_fast (self->packets, i);
   }
   return broken ? CLS_DAMAGE_HERE : used > 1 || after_break ? CLS_DAMAGE_BEFORE : CLS_DAMAGE_NONE;
+}
+
+GstClockTime
+cls_damage_last_broken (ClsDamage *self, GstClockTime stop)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GstClockTime last = 0;
+  for (guint i = 0; i < self->packets->len; i++) {
+    const Packet *packet = &g_array_index (self->packets, Packet, i);
+    if (packet->broken && packet->time < stop)
+      last = MAX (last, packet->time);
+  }
+  return last;
 }

@@ -20,3 +20,6 @@ void cls_damage_watch (ClsDamage *self, GstPad *pad);
 
 /* Call it for each decoded @frame, in order. */
 ClsDamageKind cls_damage_judge (ClsDamage *self, GstBuffer *frame);
+
+/* The latest timestamp before @stop of a broken packet that no frame has followed, or 0. */
+GstClockTime cls_damage_last_broken (ClsDamage *self, GstClockTime stop);

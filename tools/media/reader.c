@@ -14,12 +14,15 @@ struct ClsReader {
   char *path;
   ClsReadParams params;
   ClsDecoder *decoder;
-  GstSample *ahead;      /* read, and not handed out yet */
-  gint64 time;           /* of the sample read last */
-  ClsDamageKind verdict; /* on the same */
-  gint64 reached;        /* the latest time handed out; packets come out of order */
-  gint64 lead;           /* of our times over the demuxer's stream times */
-  gint64 end;            /* that is expected, or 0 */
+  GstSample *ahead;        /* read, and not handed out yet */
+  gint64 time;             /* of the sample read last */
+  ClsDamageKind verdict;   /* on the same */
+  gint64 reached;          /* the latest time handed out; packets come out of order */
+  gint64 lead;             /* of our times over the demuxer's stream times */
+  gint64 stamp_zero;       /* the timestamp of our time 0 */
+  GstClockTime stamp_stop; /* the first that an edit list cuts off */
+  gint64 last_broken;      /* the time of a packet at the end that a parser has dropped */
+  gint64 end;              /* that is expected, or 0 */
 };
 
 /* A packet without a timestamp is taken to be at the time of the one before it. */
@@ -40,6 +43,8 @@ note_time (ClsReader *self, GstSample *sample)
     self->lead = (gint64) stamp - self->time;
     self->time = (gint64) stamp;
   }
+  self->stamp_zero = (gint64) stamp - self->time;
+  self->stamp_stop = segment->stop;
   self->verdict = cls_damage_judge (cls_decoder_damage (self->decoder), buffer);
   return stamp < segment->stop || info.still;
 }
@@ -51,6 +56,13 @@ read_ahead (ClsReader *self)
     g_clear_pointer (&self->ahead, gst_sample_unref);
     self->ahead = self->decoder ? cls_decoder_pull (self->decoder) : NULL;
   } while (self->ahead && !note_time (self, self->ahead));
+
+  if (!self->ahead && self->decoder) {
+    GstClockTime stamp =
+        cls_damage_last_broken (cls_decoder_damage (self->decoder), self->stamp_stop);
+    if (stamp > 0)
+      self->last_broken = MAX (self->last_broken, (gint64) stamp - self->stamp_zero);
+  }
 }
 
 static void
@@ -172,4 +184,10 @@ ClsDamageKind
 cls_reader_damage (ClsReader *self)
 {
   return self->verdict;
+}
+
+gint64
+cls_reader_last_time (ClsReader *self)
+{
+  return MAX (self->reached, self->last_broken);
 }

@@ -58,3 +58,6 @@ GstSample *cls_reader_next (ClsReader *self, gint64 *time);
 
 /* About the picture that cls_reader_next() gave last. */
 ClsDamageKind cls_reader_damage (ClsReader *self);
+
+/* The latest time so far. At the end, packets that were too broken to be handed out count too. */
+gint64 cls_reader_last_time (ClsReader *self);

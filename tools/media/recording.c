@@ -15,7 +15,7 @@
 
 typedef struct {
   GArray *head; /* the times of the first packets */
-  gint64 last, key_interval;
+  gint64 key_interval;
   int fps_n, fps_d; /* as the caps have it */
 } Packets;
 
@@ -44,19 +44,18 @@ read_head (ClsReader *reader, Packets *packets)
       packets->key_interval =
           MIN (packets->key_interval, time - g_array_index (packets->head, gint64, 0));
     g_array_append_val (packets->head, time);
-    packets->last = MAX (packets->last, time);
   }
   return TRUE;
 }
 
 static gboolean
-read_tail (ClsReader *reader, gint64 duration, Packets *packets, GError **error)
+read_tail (ClsReader *reader, gint64 duration, GError **error)
 {
   gint64 time = duration - GST_SECOND;
-  if (time > packets->last && !cls_reader_seek (reader, time, error))
+  if (time > cls_reader_last_time (reader) && !cls_reader_seek (reader, time, error))
     return FALSE;
-  for (GstSample *sample; (sample = cls_reader_next (reader, &time)); gst_sample_unref (sample))
-    packets->last = MAX (packets->last, time);
+  for (GstSample *sample; (sample = cls_reader_next (reader, &time));)
+    gst_sample_unref (sample);
   return TRUE;
 }
 
@@ -167,8 +166,7 @@ add_chapter (ClsRecording *self, ClsChapter *chapter, GError **error)
   Packets packets = {.head = head, .key_interval = LONGEST_KEY_INTERVAL};
   ClsFileInfo info = cls_reader_info (reader);
   cls_reader_expect (reader, info.duration);
-  if (!info.still && read_head (reader, &packets) &&
-      !read_tail (reader, info.duration, &packets, error))
+  if (!info.still && read_head (reader, &packets) && !read_tail (reader, info.duration, error))
     return FALSE;
   g_array_sort (head, compare_times);
 
@@ -188,7 +186,7 @@ add_chapter (ClsRecording *self, ClsChapter *chapter, GError **error)
   chapter->sound_tracks = info.sound.tracks;
   chapter->origin = head->len ? g_array_index (head, gint64, 0) : 0;
   chapter->start = self->length;
-  gint64 last = cls_recording_snap (self, packets.last - chapter->origin);
+  gint64 last = cls_recording_snap (self, cls_reader_last_time (reader) - chapter->origin);
   self->length = cls_recording_snap (self, chapter->start + last + cls_recording_span (self, 1));
   chapter->length = self->length - chapter->start;
   return info.still || check_whole (self, chapter, info.duration, error);
