@@ -1,4 +1,4 @@
-/* The warp's path for a CPU: one layer of one tile  that has a footprint. */
+/* The warp's path for a CPU: one layer of one tile that has a footprint. */
 #ifndef WARP_TILE_H
 #define WARP_TILE_H
 
