@@ -36,6 +36,14 @@ alpha_lanes (void)
   return (vcode) LANES (IS_ALPHA);
 }
 
+/* Each lane gets its pixel's alpha. */
+INLINE vcode
+spread_alpha (vcode v)
+{
+#define ITS_ALPHA(i) lane (v, (i) / 4 * 4 + ALPHA_LANE)
+  return (vcode) LANES (ITS_ALPHA);
+}
+
 INLINE vcode
 black_run (int r)
 {

@@ -226,8 +226,7 @@ is_translucent (vcode v)
 INLINE vfloat
 opacity (vcode v)
 {
-#define ITS_ALPHA(i) lane (v, (i) / 4 * 4 + ALPHA_LANE)
-  return TO_FLOAT (alpha_lanes () ? (vcode) 1 : (vcode) LANES (ITS_ALPHA)) + 1e-4f;
+  return TO_FLOAT (alpha_lanes () ? (vcode) 1 : spread_alpha (v)) + 1e-4f;
 }
 
 /* As interpolate(), but both weights have FRACTION fractional bits. */

@@ -166,9 +166,7 @@ find_share (Side side, float fade, int r, vcode a, vcode b, float chroma_shift)
 
 #if HAS_ALPHA
   /* A warp leaves a rim of part-transparent pixels, which give way to a more opaque picture. */
-#define ALPHA_A(i) lane (a, (i) / 4 * 4 + ALPHA_LANE)
-#define ALPHA_B(i) lane (b, (i) / 4 * 4 + ALPHA_LANE)
-  const vcode alpha_a = (vcode) LANES (ALPHA_A), alpha_b = (vcode) LANES (ALPHA_B);
+  const vcode alpha_a = spread_alpha (a), alpha_b = spread_alpha (b);
 
   /* No mask is negated, which Oclgrind gets wrong. */
   sees_a -= share.both & (alpha_a + (alpha_a >> 5) - alpha_b) >> 15;
