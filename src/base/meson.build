@@ -1,1 +1,1 @@
-core_sources += files('error.c', 'parallel.c')
+core_sources += files('error.c', 'parallel.c', 'rank.c')

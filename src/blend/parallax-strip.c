@@ -1,5 +1,7 @@
 #include "blend/parallax-strip.h"
 
+#include "base/rank.h"
+
 #include <math.h>
 
 #define LEAST_CELL 2
@@ -76,12 +78,6 @@ follow_strand (GArray *rows, const ClsJoinShape *shape, ClsStrand strand, gint c
   }
 }
 
-static gint
-compare_ints (gconstpointer a, gconstpointer b)
-{
-  return *(const gint *) a - *(const gint *) b;
-}
-
 /* The cells of @row that the overlap has to one @side, the middle one included. */
 static gint
 count_cells (const ClsStrip *self, const ClsJoinShape *shape, const ClsSeamRow *row, gint side)
@@ -100,7 +96,7 @@ count_cells (const ClsStrip *self, const ClsJoinShape *shape, const ClsSeamRow *
 static void
 lay_out_rows (ClsStrip *self, const ClsJoinShape *shape, gint cell)
 {
-  g_autoptr (GArray) widths = g_array_new (FALSE, FALSE, sizeof (gint));
+  g_autoptr (GArray) widths = g_array_new (FALSE, FALSE, sizeof (double));
 
   self->size = (ClsStripSize){.cell = cell};
   g_array_set_size (self->rows, 0);
@@ -119,11 +115,11 @@ lay_out_rows (ClsStrip *self, const ClsJoinShape *shape, gint cell)
     row->first = 1 - count_cells (self, shape, row, -1);
     row->last = count_cells (self, shape, row, 1) - 1;
     if (row->first < row->last)
-      g_array_append_vals (widths, &(gint){row->last - row->first + 2}, 1);
+      g_array_append_vals (widths, &(double){row->last - row->first + 2}, 1);
   }
-  g_array_sort (widths, compare_ints);
   if (widths->len)
-    self->size.columns = (g_array_index (widths, gint, widths->len * 3 / 4) + 1) & ~1;
+    self->size.columns =
+        ((gint) cls_quantile ((double *) widths->data, widths->len, 0.75) + 1) & ~1;
   /* The matcher takes its candidates in sixteens. */
   self->size.range = MIN (CLS_DIV_UP (self->size.columns / 4, 8) * 8, CLS_PARALLAX_RANGE);
 }

@@ -1,5 +1,6 @@
 #include "blend/strands.h"
 
+#include "base/rank.h"
 #include "blend/nearest.h"
 
 #include <math.h>
@@ -201,18 +202,12 @@ count_cells (const ClsField *field, const ClsSeamCells *cells, gint t, gint side
   return k;
 }
 
-static gint
-compare_ints (gconstpointer a, gconstpointer b)
-{
-  return *(const gint *) a - *(const gint *) b;
-}
-
 /* Lets each row of a strand move over most of its overlap, and returns that overlap's half width.
  */
 static gint
 open_strand (const ClsField *field, ClsSeamCells *cells, ClsStrand strand)
 {
-  g_autoptr (GArray) widths = g_array_new (FALSE, FALSE, sizeof (gint));
+  g_autoptr (GArray) widths = g_array_new (FALSE, FALSE, sizeof (double));
 
   for (gint t = strand.first; t < strand.first + strand.count; t++) {
     gint own[2];
@@ -222,10 +217,9 @@ open_strand (const ClsField *field, ClsSeamCells *cells, ClsStrand strand)
 
     ROW (cells, t)->first = -MIN (MIN (own[0], before * 3 / 4), MOST_REACH);
     ROW (cells, t)->last = MIN (MIN (own[1], after * 3 / 4), MOST_REACH);
-    g_array_append_val (widths, width);
+    g_array_append_vals (widths, &(double){width}, 1);
   }
-  g_array_sort (widths, compare_ints);
-  return g_array_index (widths, gint, widths->len / 2);
+  return (gint) cls_median ((double *) widths->data, widths->len);
 }
 
 gint

@@ -1,6 +1,6 @@
 #include "calibrate/canvas.h"
 
-#include "calibrate/rank.h"
+#include "base/rank.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "calibrate/feature.h"
 
-#include "calibrate/rank.h"
+#include "base/rank.h"
 
 #include <math.h>
 #include <stdlib.h>

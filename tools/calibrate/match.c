@@ -1,6 +1,6 @@
 #include "calibrate/match.h"
 
-#include "calibrate/rank.h"
+#include "base/rank.h"
 
 #include <math.h>
 

@@ -3,7 +3,7 @@ calibrate_deps = [core_dep, cc.find_library('vl', has_headers: 'vl/sift.h'), dep
 calibrate_lib = static_library('calibrate',
   'adjust.c', 'assemble.c', 'calibrate.c', 'canvas.c', 'circle.c', 'consensus.c', 'crop.c',
   'feature.c', 'geometry.c', 'horizon.c', 'level.c', 'links.c', 'match.c', 'model.c',
-  'mosaic.c', 'patches.c', 'picture.c', 'rank.c', 'result.c', 'sphere.c', 'warnings.c',
+  'mosaic.c', 'patches.c', 'picture.c', 'result.c', 'sphere.c', 'warnings.c',
   include_directories: include_directories('..'),
   c_args: '-DG_LOG_DOMAIN="calibrate"',
   dependencies: calibrate_deps,

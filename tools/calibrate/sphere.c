@@ -1,8 +1,8 @@
 #include "base/error.h"
+#include "base/rank.h"
 #include "calibrate/adjust.h"
 #include "calibrate/match.h"
 #include "calibrate/patches.h"
-#include "calibrate/rank.h"
 #include "calibrate/solve.h"
 
 #include <math.h>

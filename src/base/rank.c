@@ -1,4 +1,4 @@
-#include "calibrate/rank.h"
+#include "base/rank.h"
 
 #include <stdlib.h>
 
@@ -11,10 +11,10 @@ compare_doubles (const void *a, const void *b)
 }
 
 double
-cls_median (double *values, guint n)
+cls_quantile (double *values, guint n, double share)
 {
   qsort (values, n, sizeof *values, compare_doubles);
-  return values[n / 2];
+  return values[(guint) (n * share)];
 }
 
 void
