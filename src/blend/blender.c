@@ -19,16 +19,34 @@ struct ClsBlender {
   Detour inputs[CLS_MAX_CAMERAS], output;
 };
 
-/* The kernels keep luma and chroma in planes of their own, but on a CPU where no picture is
- * moved or stretched. */
+/* A camera with alpha, if the others lose nothing in its coding. */
+static const ClsVideo *
+camera_with_alpha (const ClsBlendJob *job)
+{
+  const ClsVideo *found = NULL;
+
+  for (const ClsVideo *input = job->inputs; input < job->inputs + CLS_MAX_CAMERAS; input++) {
+    if (input->format && input->format->model != CLS_MODEL_RGB)
+      return NULL;
+    if (!found && input->format && input->format->has_alpha)
+      found = input;
+  }
+  return found;
+}
+
+/* The output's coding, unless that would drop the cameras' alpha. The kernels keep luma and chroma
+ * in planes of their own, but on a CPU where no picture is moved or stretched. */
 static ClsVideo
 working_video (const ClsContext *context, const ClsBlendJob *job)
 {
   const ClsPair *pair = job->pair;
   const gboolean resamples =
       job->params.parallax || (pair && pair->merge_width && pair->merge_width != pair->overlap);
-  ClsVideo video = job->output;
+  const ClsVideo *with_alpha = job->output.format->has_alpha ? NULL : camera_with_alpha (job);
+  ClsVideo video = with_alpha ? *with_alpha : job->output;
 
+  video.width = job->output.width;
+  video.height = job->output.height;
   if (video.format->model == CLS_MODEL_YUV && video.format->n_planes == 1 &&
       (resamples || !cls_context_in_host_memory (context)))
     video.format = cls_format_find ("Y42B");

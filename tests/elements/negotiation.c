@@ -81,6 +81,24 @@ GST_START_TEST (inputs_in_other_codings_are_converted)
 }
 GST_END_TEST
 
+GST_START_TEST (transparency_counts_although_the_output_has_no_alpha)
+{
+  const ClsVideo video = test_video ("RGBA", 64, 32);
+  g_autoptr (TestPicture) left = test_picture_new (&video), right = test_picture_new (&video);
+  g_autoptr (TestPicture) expected = scene_flat (112, 32, 126);
+
+  test_picture_fill (left, (guint[4]){128, 128, 128, 255});
+  test_picture_fill (right, (guint[4]){128, 128, 128, 255});
+  /* Clear red, on the left camera's side of the seam. */
+  test_picture_set (left, 0, 50, 10, 255);
+  test_picture_set (left, 3, 50, 10, 0);
+
+  g_autoptr (TestPicture) output = scene_join (CUT " ! video/x-raw,format=NV12", left, right);
+
+  test_picture_assert_near (output, expected, 0);
+}
+GST_END_TEST
+
 GST_START_TEST (each_input_may_be_in_either_memory)
 {
   g_autoptr (TestPicture) left = scene_flat (64, 32, 60);
@@ -214,6 +232,7 @@ add_tests (TCase *tests)
 {
   tcase_add_test (tests, the_output_follows_sink_0_and_the_deepest_input);
   tcase_add_test (tests, inputs_in_other_codings_are_converted);
+  tcase_add_test (tests, transparency_counts_although_the_output_has_no_alpha);
   tcase_add_test (tests, each_input_may_be_in_either_memory);
   tcase_add_test (tests, what_cannot_be_done_ends_in_one_error);
   tcase_add_test (tests, a_stream_that_cannot_be_joined_is_named);
