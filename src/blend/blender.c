@@ -225,8 +225,10 @@ cls_blender_gains (ClsBlender *self, float gains[CLS_MAX_CAMERAS][3])
   ClsDevice *device = self->context.device;
   ClsGain read[CLS_MAX_CAMERAS];
 
-  /* A blocking read would keep a core busy, and hold up every other call of the driver. */
-  if (!CLS_CALL (NULL, clEnqueueReadBuffer, device->compute, self->context.gains, CL_FALSE, 0,
+  /* A blocking read would keep a core busy, and hold up every other call of the driver. Into
+   * ordinary memory, any read may block, so it comes when the queue is empty. */
+  if (!cls_device_drain (device, NULL) ||
+      !CLS_CALL (NULL, clEnqueueReadBuffer, device->compute, self->context.gains, CL_FALSE, 0,
           sizeof read, read, 0, NULL, NULL))
     return 0;
   if (!cls_device_drain (device, NULL)) {
