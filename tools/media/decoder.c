@@ -249,6 +249,12 @@ cls_decoder_pull (ClsDecoder *self)
   return NULL;
 }
 
+gboolean
+cls_decoder_has_stalled (ClsDecoder *self)
+{
+  return self->patience == STALL && !gst_app_sink_is_eos (GST_APP_SINK (self->sink));
+}
+
 static void
 connect_all (ClsDecoder *self, const char *path)
 {

@@ -151,6 +151,21 @@ cls_reader_seek (ClsReader *self, gint64 time, GError **error)
   return (self->ahead && self->time <= time) || start_over (self, error);
 }
 
+static void
+pass_what_was_read (ClsReader *self)
+{
+  while (self->ahead && self->time <= self->reached)
+    read_ahead (self);
+}
+
+/* A disk that was slow to answer is no damage, so the same place gets a second try. */
+static void
+resume_after_stall (ClsReader *self)
+{
+  if (start_over (self, NULL) && cls_reader_seek (self, self->reached, NULL))
+    pass_what_was_read (self);
+}
+
 /* Damage can end a demuxer for good, so a new one is sent to ever later key frames. */
 static void
 leap_over_damage (ClsReader *self)
@@ -161,8 +176,7 @@ leap_over_damage (ClsReader *self)
     if (!start_over (self, NULL))
       break;
     seek (self, reached + leap, GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_AFTER);
-    while (self->ahead && self->time <= reached)
-      read_ahead (self);
+    pass_what_was_read (self);
   }
   if (!self->ahead)
     self->end = 0;
@@ -173,6 +187,8 @@ cls_reader_next (ClsReader *self, gint64 *time)
 {
   if (!self->ahead)
     read_ahead (self);
+  if (!self->ahead && self->decoder && cls_decoder_has_stalled (self->decoder))
+    resume_after_stall (self);
   if (!self->ahead && self->end > 0)
     leap_over_damage (self);
   *time = self->time;
