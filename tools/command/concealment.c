@@ -22,10 +22,14 @@ cls_concealments_listen (ClsConcealments *self)
 {
   *self = (ClsConcealments){0};
   gst_debug_add_log_function (on_log, NULL, NULL);
-  if (!g_getenv ("GST_DEBUG")) {
+  if (!g_getenv ("GST_DEBUG"))
     gst_debug_remove_log_function (gst_debug_log_default);
-    gst_debug_set_threshold_for_name ("libav", GST_LEVEL_ERROR);
-  }
+
+  /* The cameras have been opened, so libav is loaded if they need it. */
+  GstDebugCategory *libav;
+  GST_DEBUG_CATEGORY_GET (libav, "libav");
+  if (libav && gst_debug_category_get_threshold (libav) < GST_LEVEL_ERROR)
+    gst_debug_category_set_threshold (libav, GST_LEVEL_ERROR);
 }
 
 void
