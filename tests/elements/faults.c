@@ -50,11 +50,13 @@ count_error (GstMessage *message, GHashTable *senders, Outcome *outcome)
   const char *name = GST_MESSAGE_SRC_NAME (message);
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
-    fail_unless (name[0] == 'e', "%s adds an error", name);
-    fail_unless (g_hash_table_add (senders, GST_MESSAGE_SRC (message)), "two errors from %s", name);
     g_autoptr (GError) error = NULL;
+    g_autofree char *debug = NULL;
 
-    gst_message_parse_error (message, &error, NULL);
+    gst_message_parse_error (message, &error, &debug);
+    fail_unless (
+        name[0] == 'e', "%s adds an error to \"%s\": %s", name, outcome->first_error, debug);
+    fail_unless (g_hash_table_add (senders, GST_MESSAGE_SRC (message)), "two errors from %s", name);
     if (outcome->errors++ == 0)
       g_strlcpy (outcome->first_error, error->message, sizeof outcome->first_error);
   }
@@ -72,8 +74,18 @@ play (const char *description, GstContext *device)
   if (device)
     gst_element_set_context (p->pipeline, device);
   g_signal_connect (test_pipeline_get (p, "out"), "handoff", G_CALLBACK (on_frame), &outcome);
-  gst_element_set_state (p->pipeline, GST_STATE_PLAYING);
+
+  gboolean starts =
+      gst_element_set_state (p->pipeline, GST_STATE_READY) == GST_STATE_CHANGE_SUCCESS;
+
+  if (starts)
+    test_pipeline_play (p);
   count_error (test_pipeline_pop (p, p->ends), senders, &outcome);
+  if (starts) {
+    /* After an error the pipeline stays paused, and the sink would hold the sources back. */
+    gst_element_set_state (test_pipeline_get (p, "out"), GST_STATE_PLAYING);
+    test_pipeline_await_sources (p);
+  }
   gst_element_set_state (p->pipeline, GST_STATE_NULL);
   while ((message = g_async_queue_try_pop (p->ends)))
     count_error (message, senders, &outcome);

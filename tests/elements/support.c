@@ -99,13 +99,31 @@ test_main (int argc, char **argv, void (*add_tests) (TCase *tests))
   return failures != 0;
 }
 
+/* A source of GStreamer's that is stopped amid its first events calls that an error, whatever the
+ * elements after it are. */
+static gboolean
+is_source_being_stopped (GstObject *sender)
+{
+  gboolean stops = FALSE;
+
+  if (!GST_IS_BASE_SRC (sender))
+    return FALSE;
+  for (GstObject *at = sender; at != NULL; at = GST_OBJECT_PARENT (at)) {
+    GST_OBJECT_LOCK (at);
+    stops |= GST_STATE (at) >= GST_STATE_READY && GST_STATE_TARGET (at) <= GST_STATE_READY;
+    GST_OBJECT_UNLOCK (at);
+  }
+  return stops;
+}
+
 static GstBusSyncReply
 sort_message (GstBus *bus, GstMessage *message, gpointer data)
 {
   TestPipeline *self = data;
   GstMessageType type = GST_MESSAGE_TYPE (message);
 
-  if (type == GST_MESSAGE_ERROR || type == GST_MESSAGE_EOS)
+  if (type == GST_MESSAGE_EOS ||
+      (type == GST_MESSAGE_ERROR && !is_source_being_stopped (message->src)))
     g_async_queue_push (self->ends, message);
   else if (type == GST_MESSAGE_WARNING)
     g_async_queue_push (self->warnings, message);
@@ -233,6 +251,27 @@ test_pipeline_settle (TestPipeline *self)
 {
   fail_unless_equals_int (
       gst_element_get_state (self->pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
+}
+
+static void
+await_end (const GValue *source, gpointer unused)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (g_value_get_object (source), "src");
+  gint64 deadline = g_get_monotonic_time () + GST_TIME_AS_USECONDS (PATIENCE);
+  g_autoptr (GstEvent) end = NULL;
+
+  while ((end = gst_pad_get_sticky_event (pad, GST_EVENT_EOS, 0)) == NULL) {
+    fail_if (g_get_monotonic_time () > deadline, "%s:%s does not end", GST_DEBUG_PAD_NAME (pad));
+    g_usleep (100);
+  }
+}
+
+void
+test_pipeline_await_sources (TestPipeline *self)
+{
+  g_autoptr (GstIterator) sources = gst_bin_iterate_sources (GST_BIN (self->pipeline));
+
+  gst_iterator_foreach (sources, await_end, NULL);
 }
 
 GstBuffer *

@@ -45,6 +45,8 @@ void test_pipeline_play (TestPipeline *self);
 /* Waits until every element plays. The sink plays first, and if a flush reaches it before the
  * others do, GStreamer leaves it paused for good. So this goes before each flush and seek. */
 void test_pipeline_settle (TestPipeline *self);
+/* Waits until each source has ended, and so has posted any error of its own. */
+void test_pipeline_await_sources (TestPipeline *self);
 
 /* A copy with the picture's own strides, odd offsets, and a GstVideoMeta that says so. */
 GstBuffer *test_picture_buffer (const TestPicture *picture, guint frame);
