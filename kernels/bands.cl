@@ -4,7 +4,7 @@
  * gets the correction for either picture. Their difference is A - B continued into what only one
  * picture sees, so a band is the level's own mean difference less that continuation. */
 #include "level.h"
-#include "nearness.h"
+#include "stamps.h"
 
 #define RECIPROCAL(v) (CPU ? 1 / (v) : native_recip (v))
 /* Below this weight a level fades out, and the coarser ones continue the difference. It is small,
@@ -25,29 +25,29 @@
 
 /* Where a job may skip the runs that are far from the seam. */
 typedef struct {
-  ClsNearness nearness;
+  ClsStampGrid grid;
   __global const uint *stamps;
   int map;
   int2 shift; /* from the level's pixels to the window's */
 } Gate;
 
 INLINE Gate
-find_gate (ClsNearness nearness, __global const uint *stamps, int level, int sub_y, ClsJob job)
+find_gate (ClsStampGrid grid, __global const uint *stamps, int level, int sub_y, ClsJob job)
 {
   const int layer = job.kind & 1;
 
-  nearness.frame = level ? nearness.frame : 0;
-  return (Gate){nearness, stamps,
-      level > 1 || job.kind >> 1 >= CLS_BANDS_COLLAPSE ? NEAR_FEEDING
-      : CPU && job.kind >> 1 == CLS_PLANE_MASK         ? NEAR_MASKED
-                                                       : NEAR_CORRECTED,
+  grid.frame = level ? grid.frame : 0;
+  return (Gate){grid, stamps,
+      level > 1 || job.kind >> 1 >= CLS_BANDS_COLLAPSE ? STAMP_FEEDING
+      : CPU && job.kind >> 1 == CLS_PLANE_MASK         ? STAMP_MASKED
+                                                       : STAMP_CORRECTED,
       (int2) (level + layer, level + (layer & sub_y))};
 }
 
 INLINE bool
 passes (Gate gate, int x, int y, int ch)
 {
-  return is_near (gate.nearness, gate.stamps, gate.map, (uint) (x + VEC / 2) / ch << gate.shift.x,
+  return is_stamped (gate.grid, gate.stamps, gate.map, (uint) (x + VEC / 2) / ch << gate.shift.x,
       y << gate.shift.y);
 }
 
@@ -55,7 +55,7 @@ passes (Gate gate, int x, int y, int ch)
 INLINE bool
 is_far (Gate gate, ClsJob job, int x, int y, int ch)
 {
-  gate.map = NEAR_MASKED;
+  gate.map = STAMP_MASKED;
   return gate.shift.x == 1 + (job.kind & 1) && !passes (gate, x, y, ch);
 }
 
@@ -198,7 +198,7 @@ collapse (__global float *levels, ClsLevel fine, ClsLevel coarse, ClsJob job, Ga
 }
 
 __kernel void
-reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness,
+reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsStampGrid grid,
     __global const uint *restrict stamps, ClsStep step, __global const ushort *restrict first)
 {
   const int number = (uint) get_global_id (0) / TEAM;
@@ -207,7 +207,7 @@ reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsN
     return;
 
   const ClsJob job = jobs[number];
-  const Gate gate = find_gate (nearness, stamps, step.skipping_level, step.sub_y, job);
+  const Gate gate = find_gate (grid, stamps, step.skipping_level, step.sub_y, job);
 
   if (CH == 1 && job.kind & 1)
     reduce (first, true, levels, step.fine[1], step.coarse[1], job, gate, 2, step.wraps);
@@ -215,8 +215,8 @@ reduce_first (__global const ClsJob *restrict jobs, __global float *levels, ClsN
     reduce (first, true, levels, step.fine[0], step.coarse[0], job, gate, CH, step.wraps);
 }
 
-#define STEPS                                                                         \
-  __global const ClsJob *restrict jobs, __global float *levels, ClsNearness nearness, \
+#define STEPS                                                                      \
+  __global const ClsJob *restrict jobs, __global float *levels, ClsStampGrid grid, \
       __global const uint *restrict stamps, __global const ClsStep *restrict steps
 
 /* The jobs of the first of @steps that fall to this work-item's team. */
@@ -227,7 +227,7 @@ take_step (STEPS, bool down, bool up)
 
   FOR_ROLLED_BY (number, (uint) get_global_id (0) / TEAM, steps->n_jobs, teams) {
     const ClsJob job = jobs[steps->first_job + number];
-    const Gate gate = find_gate (nearness, stamps, steps->skipping_level, steps->sub_y, job);
+    const Gate gate = find_gate (grid, stamps, steps->skipping_level, steps->sub_y, job);
     const int layer = CH == 1 && job.kind & 1;
     const ClsLevel fine = steps->fine[layer], coarse = steps->coarse[layer];
     const bool collapses = up && (!down || job.kind >> 1 >= CLS_BANDS_COLLAPSE);
@@ -247,13 +247,13 @@ take_step (STEPS, bool down, bool up)
 __kernel void
 step_down (STEPS, int n_steps)
 {
-  take_step (jobs, levels, nearness, stamps, steps, true, false);
+  take_step (jobs, levels, grid, stamps, steps, true, false);
 }
 
 __kernel void
 step_up (STEPS, int n_steps)
 {
-  take_step (jobs, levels, nearness, stamps, steps, false, true);
+  take_step (jobs, levels, grid, stamps, steps, false, true);
 }
 
 /* A work-group takes the @n_steps steps of one strip. */
@@ -269,7 +269,7 @@ cascade (STEPS, int n_steps)
               .kind) < 0)
     steps = 0;
   for (int i = 0; i < n_steps; i++) {
-    take_step (jobs, levels, nearness, stamps, steps + i, true, true);
+    take_step (jobs, levels, grid, stamps, steps + i, true, true);
     GROUP_BARRIER (CLK_GLOBAL_MEM_FENCE);
   }
 }

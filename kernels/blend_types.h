@@ -87,11 +87,11 @@ typedef struct {
  * first map has the tiles that are corrected, and the second also those that feed them. On a CPU,
  * a third has those in which a picture is not opaque, and a fourth those in which level 1
  * mixes the pictures, or its mask has changed. */
-#define CLS_NEAR_MAPS 4
+#define CLS_STAMP_MAPS 4
 typedef struct {
   unsigned int frame; /* 0 where there are no stamps, and every tile counts as near */
   int columns, rows;
-} ClsNearness;
+} ClsStampGrid;
 
 #define CLS_SEAM_TILES_IN_ITEM 64 /* on a CPU */
 
@@ -112,7 +112,7 @@ typedef struct {
   int bits_stride;  /* a rig's bitmaps have one short for each row of a tile */
   int bits_plane;   /* shorts from A's bitmap to B's */
   int field_stride;
-  ClsNearness nearness;
+  ClsStampGrid stamp_grid;
 } ClsJoinInfo;
 
 /* A row of cells across a seam. */

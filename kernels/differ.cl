@@ -113,9 +113,9 @@ stamp_clear (__global const ClsJob *restrict jobs, PICTURES, ClsJoinInfo join,
     __global const ushort *restrict bits, __global uint *stamps)
 {
   const ClsJob job = jobs[get_group_id (0)];
-  const ClsNearness near = join.nearness;
+  const ClsStampGrid grid = join.stamp_grid;
 
-  stamps += (NEAR_CLEAR * near.rows + job.y / CLS_TILE) * near.columns;
+  stamps += (STAMP_CLEAR * grid.rows + job.y / CLS_TILE) * grid.columns;
   FOR_EACH_RUN (job, CLS_TILE, 2) {
     const int first = join.window.x0 + x, top = join.window.y0 + y;
     vcode common = MAX_CODE;
@@ -135,7 +135,7 @@ stamp_clear (__global const ClsJob *restrict jobs, PICTURES, ClsJoinInfo join,
     }
     if ((lane (common, ALPHA_LANE) & lane (common, 4 + ALPHA_LANE) & lane (common, 8 + ALPHA_LANE) &
             lane (common, 12 + ALPHA_LANE)) != MAX_CODE)
-      stamps[x / CLS_TILE] = near.frame;
+      stamps[x / CLS_TILE] = grid.frame;
   }
 }
 #endif

@@ -7,8 +7,8 @@
 #define SIDE_H
 
 #include "gain.h"
-#include "nearness.h"
 #include "seam_line.h"
+#include "stamps.h"
 
 #define SEAM                                                                                   \
   ClsJoinInfo join, __global const float *restrict path, __global const ushort *restrict bits, \
@@ -84,8 +84,8 @@ sole_owner (Side side, float fade)
 INLINE bool
 is_corrected (ClsJoinInfo join, __global const uint *restrict stamps, int x, int y, int width)
 {
-  return is_near (
-      join.nearness, stamps, NEAR_CORRECTED, x + width / 2 - join.window.x0, y - join.window.y0);
+  return is_stamped (
+      join.stamp_grid, stamps, STAMP_CORRECTED, x + width / 2 - join.window.x0, y - join.window.y0);
 }
 
 #if HOST_MEMORY
@@ -106,7 +106,7 @@ tile_owner (SEAM, ClsRect seen_a, ClsRect seen_b, int kind, int x, int y)
 
   /* It may lie on two of the window's tiles. */
   FOR_UNROLLED (i, 0, HAS_ALPHA ? 2 : 0)
-    if (is_near (join.nearness, stamps, NEAR_CLEAR, x + i * (CLS_TILE - 1) - join.window.x0,
+    if (is_stamped (join.stamp_grid, stamps, STAMP_CLEAR, x + i * (CLS_TILE - 1) - join.window.x0,
             y - join.window.y0))
       return 0;
   return tile_side (join, path, field, x, y);

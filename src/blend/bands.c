@@ -143,7 +143,7 @@ cls_bands_free (ClsBands *self)
 }
 
 static gboolean
-run (ClsBands *self, const GArray *launches, ClsNearness nearness, cl_mem stamps, GError **error)
+run (ClsBands *self, const GArray *launches, ClsStampGrid grid, cl_mem stamps, GError **error)
 {
   gboolean ok = TRUE;
 
@@ -152,10 +152,10 @@ run (ClsBands *self, const GArray *launches, ClsNearness nearness, cl_mem stamps
 
     ok = launch->pass == CLS_PASS_FIRST
              ? CLS_RUN (self->kernels[launch->pass], &launch->range, error, CLS_MEM (launch->jobs),
-                   CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
+                   CLS_MEM (self->levels), CLS_VALUE (grid), CLS_MEM (stamps),
                    CLS_VALUE (launch->first), CLS_MEM (self->first))
              : CLS_RUN (self->kernels[launch->pass], &launch->range, error, CLS_MEM (launch->jobs),
-                   CLS_MEM (self->levels), CLS_VALUE (nearness), CLS_MEM (stamps),
+                   CLS_MEM (self->levels), CLS_VALUE (grid), CLS_MEM (stamps),
                    CLS_MEM (launch->steps), CLS_INT (launch->n_steps));
   }
   return ok;
@@ -164,14 +164,14 @@ run (ClsBands *self, const GArray *launches, ClsNearness nearness, cl_mem stamps
 gboolean
 cls_bands_prime (ClsBands *self, GError **error)
 {
-  if (!run (self, self->priming, (ClsNearness){0}, NULL, error))
+  if (!run (self, self->priming, (ClsStampGrid){0}, NULL, error))
     return FALSE;
   g_array_set_size (self->priming, 0);
   return TRUE;
 }
 
 gboolean
-cls_bands_run (ClsBands *self, ClsNearness nearness, cl_mem stamps, GError **error)
+cls_bands_run (ClsBands *self, ClsStampGrid grid, cl_mem stamps, GError **error)
 {
-  return run (self, self->running, nearness, stamps, error);
+  return run (self, self->running, grid, stamps, error);
 }

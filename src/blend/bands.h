@@ -43,4 +43,4 @@ void cls_bands_free (ClsBands *self);
 
 /* Reduces all of level 0. Once only. */
 gboolean cls_bands_prime (ClsBands *self, GError **error);
-gboolean cls_bands_run (ClsBands *self, ClsNearness nearness, cl_mem stamps, GError **error);
+gboolean cls_bands_run (ClsBands *self, ClsStampGrid grid, cl_mem stamps, GError **error);

@@ -20,7 +20,7 @@ static const struct {
     [CLS_PROGRAM_STRETCH] = {"stretch.cl", 8, TRUE, FALSE},
     [CLS_PROGRAM_VIEW] = {"view.cl", 8, TRUE, TRUE},
     [CLS_PROGRAM_WARP] = {"warp.cl", 4, TRUE, FALSE},
-    [CLS_PROGRAM_NEARNESS] = {"nearness.cl", 8, FALSE, TRUE},
+    [CLS_PROGRAM_STAMPS] = {"stamps.cl", 8, FALSE, TRUE},
 };
 
 gboolean

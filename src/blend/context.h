@@ -32,7 +32,7 @@ typedef enum {
   CLS_PROGRAM_STRETCH,
   CLS_PROGRAM_VIEW,
   CLS_PROGRAM_WARP,
-  CLS_PROGRAM_NEARNESS,
+  CLS_PROGRAM_STAMPS,
 } ClsProgram;
 
 /* @options, which may be NULL, are added to those that describe the format. */

@@ -2,8 +2,8 @@
 
 #include "blend/bands.h"
 #include "blend/jobs.h"
-#include "blend/nearness.h"
 #include "blend/parallax.h"
+#include "blend/stamps.h"
 
 struct ClsJoin {
   const ClsContext *context;
@@ -11,7 +11,7 @@ struct ClsJoin {
   cl_mem path, bits, field, rests;
   ClsSeam *seam;         /* NULL where it is straight */
   ClsBands *bands;       /* NULL where nothing needs a difference */
-  ClsNearMap *near;      /* NULL where all that the seam can reach is computed */
+  ClsStamper *stamper;   /* NULL where all that the seam can reach is computed */
   ClsParallax *parallax; /* NULL where the pictures stay as they are */
   gboolean primed;
   ClsJobs compared, merged, drawn;
@@ -27,7 +27,7 @@ struct ClsJoin {
 static cl_mem
 stamps (const ClsJoin *self)
 {
-  return self->near ? self->near->stamps : NULL;
+  return self->stamper ? self->stamper->stamps : NULL;
 }
 
 void
@@ -128,10 +128,10 @@ plan_bands (ClsJoin *self, const ClsJoinShape *shape, GError **error)
     return TRUE;
   if ((self->seam || shape->fills_in) && shape->meetings &&
       context->params.debug_view <= CLS_VIEW_SEAM &&
-      cls_near_map_pays (context, shape->meetings, shape->compared) &&
-      !(self->near = cls_near_map_new (context, shape->meetings, shape->levels, error)))
+      cls_stamper_pays (context, shape->meetings, shape->compared) &&
+      !(self->stamper = cls_stamper_new (context, shape->meetings, shape->levels, error)))
     return FALSE;
-  if (self->near && context->video.format->has_alpha &&
+  if (self->stamper && context->video.format->has_alpha &&
       !(self->stamp_clear =
               cls_context_kernel (context, CLS_PROGRAM_DIFFER, "stamp_clear", NULL, error)))
     return FALSE;
@@ -222,7 +222,7 @@ cls_join_free (ClsJoin *self)
     return;
   cls_seam_free (self->seam);
   cls_bands_free (self->bands);
-  cls_near_map_free (self->near);
+  cls_stamper_free (self->stamper);
   cls_parallax_free (self->parallax);
   cls_jobs_clear (&self->aligned);
   cls_jobs_clear (&self->compared);
@@ -267,14 +267,14 @@ prime (ClsJoin *self, const ClsPictures *pictures, GError **error)
 }
 
 static gboolean
-map_nearness (ClsJoin *self, const ClsPictures *pictures, GError **error)
+stamp (ClsJoin *self, const ClsPictures *pictures, GError **error)
 {
-  cls_near_map_advance (self->near, &self->info);
+  cls_stamper_advance (self->stamper, &self->info);
   return (!self->stamp_clear ||
              CLS_RUN_JOBS (self->context, self->stamp_clear, &self->compared, error,
                  CLS_PICTURES (self->context, pictures), CLS_VALUE (self->info),
                  CLS_MEM (self->bits), CLS_MEM (stamps (self)))) &&
-         cls_near_map_run (self->near, &self->info, self->path, self->field, error);
+         cls_stamper_run (self->stamper, &self->info, self->path, self->field, error);
 }
 
 static gboolean
@@ -299,9 +299,9 @@ cls_join_run (ClsJoin *self, const ClsPictures *pictures, ClsFrame *output, GErr
   return (!bands || self->primed || prime (self, pictures, error)) &&
          (!self->parallax || cls_parallax_run (self->parallax, pictures, &moved, error)) &&
          (!self->seam || cls_seam_run (self->seam, &moved, error)) &&
-         (!self->near || map_nearness (self, &moved, error)) &&
+         (!self->stamper || stamp (self, &moved, error)) &&
          (!bands || (differ (self, &self->compared, &moved, FALSE, error) &&
-                        cls_bands_run (bands, self->info.nearness, stamps (self), error))) &&
+                        cls_bands_run (bands, self->info.stamp_grid, stamps (self), error))) &&
          merge (self, &self->aligned, &moved, output, error) &&
          merge (self, &self->merged, pictures, output, error);
 }

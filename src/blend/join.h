@@ -12,7 +12,7 @@ typedef struct {
   ClsJoinInfo info; /* the join fills in seam_rows, cell_scale and fade */
   guint levels;
   ClsTiles *compared; /* of the window: 1 + the kind of its job of the difference */
-  /* Of the window, as cls_near_map_new() takes it; NULL where the pictures can meet anywhere. */
+  /* Of the window, as cls_stamper_new() takes it; NULL where the pictures can meet anywhere. */
   ClsTiles *meetings;
   gboolean fills_in; /* most of those are there in case one picture has to fill in for the other */
   ClsTiles *corrected; /* of the window: where the pyramid reaches */

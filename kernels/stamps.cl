@@ -4,11 +4,11 @@
  * A tile counts if the pictures meet in it, if one is not opaque there, or if its side is not that
  * of the last frame, as its mask has then to be made anew. @sides has a map for the even frames and
  * one for the odd. */
-#include "nearness.h"
 #include "seam_line.h"
+#include "stamps.h"
 
 INLINE void
-stamp (__global uint *corner, ClsNearness near, int from, int to, int rows)
+stamp (__global uint *corner, ClsStampGrid grid, int from, int to, int rows)
 {
 #if CPU
   FOR_ROLLED (y, 0, from < to ? rows : 0)
@@ -17,7 +17,7 @@ stamp (__global uint *corner, ClsNearness near, int from, int to, int rows)
   FOR_ROLLED_BY (x, from + get_global_id (0), to, get_global_size (0))
     for (int y = 0; y < rows; y++)
 #endif
-      corner[y * near.columns + x] = near.frame;
+      corner[y * grid.columns + x] = grid.frame;
 }
 
 __kernel void
@@ -25,7 +25,7 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
     __global const float *restrict path, __global const float2 *restrict field,
     __global uchar *sides, int radius, __global uint *stamps)
 {
-  const ClsNearness near = join.nearness;
+  const ClsStampGrid grid = join.stamp_grid;
   const int per_item = CPU ? CLS_SEAM_TILES_IN_ITEM : 1, first = get_global_id (1) * per_item;
   /* The last that was stamped, whose surroundings need not be again. */
   ClsSeamTile last = {0, -1, 0};
@@ -36,25 +36,26 @@ stamp_near (__global const ClsSeamTile *restrict tiles, int n_tiles, ClsJoinInfo
         join.window.y0 + tile.row * CLS_TILE);
 
     if (get_global_id (0) == 0)
-      sides[near.frame % 2 * n_tiles + i] = side;
-    if (side && !(tile.alone & ~side) && side == sides[(near.frame + 1) % 2 * n_tiles + i] &&
-        !(CPU && is_near (near, stamps, NEAR_CLEAR, tile.column * CLS_TILE, tile.row * CLS_TILE)))
+      sides[grid.frame % 2 * n_tiles + i] = side;
+    if (side && !(tile.alone & ~side) && side == sides[(grid.frame + 1) % 2 * n_tiles + i] &&
+        !(CPU &&
+            is_stamped (grid, stamps, STAMP_CLEAR, tile.column * CLS_TILE, tile.row * CLS_TILE)))
       continue;
 
     FOR_UNROLLED (n, 0, 2 + CPU) {
-      const int map = n < 2 ? n : NEAR_MASKED;
+      const int map = n < 2 ? n : STAMP_MASKED;
       /* Around a canvas, the last tile may be a narrow one. */
       const int down = n < 2 ? radius + 3 * n : 1, across = down + n / 2 + join.wraps;
       const int from = MOST (tile.column - across,
                     tile.row == last.row ? last.column + across + 1 : INT_MIN),
                 to = tile.column + across + 1;
       const int top = MOST (tile.row - down, 0),
-                rows = LEAST (tile.row + down + 1, near.rows) - top;
-      __global uint *corner = stamps + (map * near.rows + top) * near.columns;
+                rows = LEAST (tile.row + down + 1, grid.rows) - top;
+      __global uint *corner = stamps + (map * grid.rows + top) * grid.columns;
 
       FOR_ROLLED (turn, -join.wraps, join.wraps + 1)
-        stamp (corner, near, MOST (from + turn * near.columns, 0),
-            LEAST (to + turn * near.columns, near.columns), rows);
+        stamp (corner, grid, MOST (from + turn * grid.columns, 0),
+            LEAST (to + turn * grid.columns, grid.columns), rows);
     }
     last = tile;
   }

@@ -1,4 +1,4 @@
-#include "blend/nearness.h"
+#include "blend/stamps.h"
 
 #include "blend/bands.h"
 
@@ -18,17 +18,17 @@ count_marks (const ClsTiles *tiles)
 }
 
 gboolean
-cls_near_map_pays (const ClsContext *context, const ClsTiles *meetings, const ClsTiles *compared)
+cls_stamper_pays (const ClsContext *context, const ClsTiles *meetings, const ClsTiles *compared)
 {
   const gint roamed = count_marks (meetings);
 
   return 4 * roamed > count_marks (compared) && (context->device->is_cpu || roamed > GPU_TILES);
 }
 
-ClsNearMap *
-cls_near_map_new (const ClsContext *context, const ClsTiles *meetings, guint levels, GError **error)
+ClsStamper *
+cls_stamper_new (const ClsContext *context, const ClsTiles *meetings, guint levels, GError **error)
 {
-  ClsNearMap *self = g_new (ClsNearMap, 1);
+  ClsStamper *self = g_new (ClsStamper, 1);
   g_autoptr (GArray) tiles = g_array_new (FALSE, FALSE, sizeof (ClsSeamTile));
   const gsize map = (gsize) meetings->columns * meetings->rows * sizeof (cl_uint);
 
@@ -41,22 +41,22 @@ cls_near_map_new (const ClsContext *context, const ClsTiles *meetings, guint lev
   }
   /* Past five sixths of the reach, less than 1/1500 of a step is left. A run of level 1 is two
    * tiles wide, and must be made anew if its mask changes anywhere. */
-  *self = (ClsNearMap){.context = context,
+  *self = (ClsStamper){.context = context,
       .now = {0, meetings->columns, meetings->rows},
       .n_tiles = (gint) tiles->len,
       .radius = MAX (CLS_DIV_UP (cls_bands_reach (levels) * 5 / 6, CLS_TILE), 2)};
 
   if (!((self->tiles = cls_context_upload (context, tiles, error)) &&
           (self->sides = cls_device_alloc (context->device, 2 * (gsize) tiles->len, NULL, error)) &&
-          (self->stamps = cls_device_alloc (context->device, CLS_NEAR_MAPS * map, NULL, error)) &&
+          (self->stamps = cls_device_alloc (context->device, CLS_STAMP_MAPS * map, NULL, error)) &&
           (self->kernel =
-                  cls_context_kernel (context, CLS_PROGRAM_NEARNESS, "stamp_near", NULL, error))))
-    g_clear_pointer (&self, cls_near_map_free);
+                  cls_context_kernel (context, CLS_PROGRAM_STAMPS, "stamp_near", NULL, error))))
+    g_clear_pointer (&self, cls_stamper_free);
   return self;
 }
 
 void
-cls_near_map_free (ClsNearMap *self)
+cls_stamper_free (ClsStamper *self)
 {
   if (!self)
     return;
@@ -68,16 +68,16 @@ cls_near_map_free (ClsNearMap *self)
 }
 
 void
-cls_near_map_advance (ClsNearMap *self, ClsJoinInfo *info)
+cls_stamper_advance (ClsStamper *self, ClsJoinInfo *info)
 {
   /* Odd and even frames must go on taking turns when the count wraps. */
   self->now.frame = self->now.frame == G_MAXUINT ? 2 : self->now.frame + 1;
-  info->nearness = self->now;
+  info->stamp_grid = self->now;
 }
 
 gboolean
-cls_near_map_run (
-    ClsNearMap *self, const ClsJoinInfo *info, cl_mem path, cl_mem field, GError **error)
+cls_stamper_run (
+    ClsStamper *self, const ClsJoinInfo *info, cl_mem path, cl_mem field, GError **error)
 {
   const ClsRange range =
       self->context->device->is_cpu
