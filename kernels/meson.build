@@ -43,6 +43,7 @@ kernel_files = files(
   'taps.h',
   'vectors.h',
   'view.cl',
+  'view_types.h',
   'warp.cl',
   'warp_column.h',
   'warp_patch.h',

@@ -1,10 +1,7 @@
 /* The debug views. A work-item draws over one block of the result. */
 #include "level.h"
 #include "side.h"
-
-#define VIEW_SEAM 1
-#define VIEW_DIFFERENCE 2
-#define VIEW_MASK 3
+#include "view_types.h"
 
 /* Level 0 comes from @first, with the mask scaled to 1 as in the other levels. */
 INLINE float
@@ -30,11 +27,11 @@ shade (__global const short *first, __global const float *levels, ClsStep step, 
 #define SAMPLE(which) level_sample (first, levels, step.fine[0], number, which, x *CH + c, y)
   x >>= number;
   y >>= number;
-  if (view == VIEW_MASK)
+  if (view == CLS_VIEW_MASK)
     return SAMPLE (CLS_PLANE_MASK);
   if (SAMPLE (CLS_PLANE_WEIGHT) == 0)
     return NAN;
-  if (view == VIEW_DIFFERENCE)
+  if (view == CLS_VIEW_DIFFERENCE)
     return fabs (SAMPLE (CLS_PLANE_DIFFERENCE)) / (WHITE - BLACK);
 
   float band = SAMPLE (CLS_PLANE_DIFFERENCE);
@@ -78,9 +75,9 @@ view (__global const ClsJob *restrict jobs, SRC_FRAME (in), ClsRect seen_a, ClsR
         continue;
       /* A rig's window is wider than its overlaps, and would hide the masks of the earlier joins.
        */
-      if (!(sees_a & sees_b) && (view == VIEW_SEAM || (RIG && view == VIEW_MASK)))
+      if (!(sees_a & sees_b) && (view == CLS_VIEW_SEAM || (RIG && view == CLS_VIEW_MASK)))
         continue;
-      if (view == VIEW_SEAM) {
+      if (view == CLS_VIEW_SEAM) {
         if (fabs (distance) > line_width / 2)
           continue;
       } else {

@@ -39,9 +39,8 @@ camera_with_alpha (const ClsBlendJob *job)
 static ClsVideo
 working_video (const ClsContext *context, const ClsBlendJob *job)
 {
-  const ClsPair *pair = job->pair;
   const gboolean resamples =
-      job->params.parallax || (pair && pair->merge_width && pair->merge_width != pair->overlap);
+      job->params.parallax || (job->pair && cls_pair_is_stretched (job->pair));
   const ClsVideo *with_alpha = job->output.format->has_alpha ? NULL : camera_with_alpha (job);
   ClsVideo video = with_alpha ? *with_alpha : job->output;
 

@@ -6,6 +6,7 @@
 #include "blend/pair.h"
 #include "device/frame.h"
 #include "rig/layout.h"
+#include "view_types.h"
 
 #define CLS_MAX_LEVELS 10
 
@@ -13,14 +14,6 @@ typedef enum {
   CLS_SEAM_STRAIGHT,
   CLS_SEAM_DYNAMIC,
 } ClsSeamMode;
-
-typedef enum {
-  CLS_VIEW_RESULT,
-  CLS_VIEW_SEAM,
-  CLS_VIEW_DIFFERENCE,
-  CLS_VIEW_MASK,
-  CLS_VIEW_BAND,
-} ClsDebugView;
 
 typedef struct {
   guint levels;  /* bands; 0 picks the most that each overlap allows */

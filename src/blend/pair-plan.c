@@ -284,7 +284,7 @@ cls_pair_plan_new (ClsContext *context, const ClsPair *wanted, GError **error)
   }
   cls_probes_init_pair (&probes, cls_rect_intersect (self->places[0].seen, self->places[1].seen));
 
-  if (!((pair.merge_width == pair.overlap || plan_stretch (self, context, &pair, error)) &&
+  if (!((!cls_pair_is_stretched (&pair) || plan_stretch (self, context, &pair, error)) &&
           plan_frames (self, error) &&
           (!context->params.exposure ||
               (self->exposure = cls_exposure_new (context, &probes, error))))) {

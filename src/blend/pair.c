@@ -61,6 +61,12 @@ resolve_input (ClsPairInput *input, guint pad, gint overlap, GError **error)
 }
 
 gboolean
+cls_pair_is_stretched (const ClsPair *pair)
+{
+  return pair->merge_width != 0 && pair->merge_width != pair->overlap;
+}
+
+gboolean
 cls_pair_resolve (ClsPair *pair, GError **error)
 {
   ClsPairInput *left = &pair->inputs[0], *right = &pair->inputs[1];
@@ -98,7 +104,7 @@ cls_pair_resolve (ClsPair *pair, GError **error)
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "the output would be %dx%d, past the limit of %d px a side: use smaller inputs or offsets",
         pair->width, pair->height, CLS_MAX_SIDE);
-  if (pair->merge_width != pair->overlap && unscaled > CLS_MAX_SIDE)
+  if (cls_pair_is_stretched (pair) && unscaled > CLS_MAX_SIDE)
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "before merge-width %d is applied the row is %d px wide, past the limit of %d: use smaller "
         "inputs or offsets",

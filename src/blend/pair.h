@@ -28,3 +28,6 @@ typedef struct {
 /* Replaces each value that stands for a default with what it comes to, and refuses what cannot be.
  */
 gboolean cls_pair_resolve (ClsPair *pair, GError **error);
+
+/* Whether the window has another width than the overlap. @pair need not be resolved. */
+gboolean cls_pair_is_stretched (const ClsPair *pair);
