@@ -35,59 +35,25 @@ choose_format (const ClsFormat *from, const GstCaps *choices)
   return chosen;
 }
 
-/* @value may be NULL. */
-static void
-prefer (GstStructure *output, const char *field, const char *value)
-{
-  if (value && gst_structure_has_field (output, field))
-    gst_structure_fixate_field_string (output, field, value);
-  else if (value)
-    gst_structure_set (output, field, G_TYPE_STRING, value, NULL);
-}
-
-/* Between YUV, RGB and grey, the range and the matrix become the usual ones of the output. Transfer
- * and primaries are not converted, so they stay; and grey keeps the matrix that made its luma. */
-static char *
-colorimetry_in_other_model (const GstVideoInfo *in, GstVideoInfo *out)
-{
-  GstVideoColorimetry *colours = &out->colorimetry;
-
-  if (in->colorimetry.transfer != GST_VIDEO_TRANSFER_UNKNOWN)
-    colours->transfer = in->colorimetry.transfer;
-  if (in->colorimetry.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN)
-    colours->primaries = in->colorimetry.primaries;
-  if (GST_VIDEO_INFO_IS_YUV (in) && GST_VIDEO_INFO_IS_GRAY (out))
-    colours->matrix = in->colorimetry.matrix;
-  else if (GST_VIDEO_INFO_IS_YUV (out) && colours->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020)
-    colours->matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
-  return gst_video_colorimetry_to_string (colours);
-}
-
 static GstCaps *
 fixate (const GstCaps *input, GstCaps *choices)
 {
-  const GstStructure *given = gst_caps_get_structure (input, 0);
-  const ClsFormat *from = cls_format_find (gst_structure_get_string (given, "format"));
-  GstVideoInfo in, out;
+  GstVideoInfo in;
+  ClsVideo video;
 
-  if (!from || !gst_video_info_from_caps (&in, input))
+  if (!gst_cls_video_from_caps (&video, &in, input, NULL))
     return choices;
 
   g_autoptr (GstCaps) all = choices;
-  GstCaps *chosen = choose_format (from, all);
-  GstStructure *output = gst_caps_get_structure (chosen, 0);
-  const ClsFormat *to = cls_format_find (gst_structure_get_string (output, "format"));
 
-  if (from->model == to->model) {
-    prefer (output, "colorimetry", gst_structure_get_string (given, "colorimetry"));
-    if (from == to || (from->sub_x && to->sub_x))
-      prefer (output, "chroma-site", gst_structure_get_string (given, "chroma-site"));
-  } else if (gst_video_info_set_format (
-                 &out, gst_video_format_from_string (to->name), in.width, in.height)) {
-    g_autofree char *colorimetry = colorimetry_in_other_model (&in, &out);
+  /* Nothing is added to caps that can stay as they are, so that the element passes through. */
+  if (gst_caps_is_subset (input, all))
+    return gst_caps_copy (input);
 
-    prefer (output, "colorimetry", colorimetry);
-  }
+  GstCaps *chosen = choose_format (video.format, all);
+  const char *format = gst_structure_get_string (gst_caps_get_structure (chosen, 0), "format");
+
+  gst_cls_caps_choose_colours (&chosen, gst_video_format_from_string (format), video.height, &in);
   return chosen;
 }
 

@@ -90,6 +90,65 @@ gst_cls_caps_choose_memory (GstPad *srcpad, GstCaps *choices)
   return gst_caps_is_empty (preferred) ? in_memory (all, !on_device) : g_steal_pointer (&preferred);
 }
 
+gboolean
+gst_cls_caps_narrow (GstCaps **choices, const char *field, ...)
+{
+  g_autoptr (GstCaps) wanted = gst_caps_new_empty_simple ("video/x-raw");
+  va_list args;
+
+  va_start (args, field);
+  gst_caps_set_simple_valist (wanted, field, args);
+  va_end (args);
+  gst_caps_set_features (wanted, 0, gst_caps_features_copy (gst_caps_get_features (*choices, 0)));
+
+  g_autoptr (GstCaps) both = gst_caps_intersect_full (*choices, wanted, GST_CAPS_INTERSECT_FIRST);
+
+  if (gst_caps_is_empty (both))
+    return FALSE;
+  gst_caps_take (choices, g_steal_pointer (&both));
+  return TRUE;
+}
+
+/* Between YUV, RGB and grey, the range and the matrix stay the usual ones of @out. Transfer and
+ * primaries are not converted, so they are the input's; and grey keeps the matrix of its luma. */
+static void
+follow_into_other_model (GstVideoInfo *out, const GstVideoInfo *in)
+{
+  GstVideoColorimetry *colours = &out->colorimetry;
+
+  if (in->colorimetry.transfer != GST_VIDEO_TRANSFER_UNKNOWN)
+    colours->transfer = in->colorimetry.transfer;
+  if (in->colorimetry.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN)
+    colours->primaries = in->colorimetry.primaries;
+  if (GST_VIDEO_INFO_IS_YUV (in) && GST_VIDEO_INFO_IS_GRAY (out))
+    colours->matrix = in->colorimetry.matrix;
+  else if (GST_VIDEO_INFO_IS_YUV (out) && colours->primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020)
+    colours->matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
+}
+
+void
+gst_cls_caps_choose_colours (
+    GstCaps **choices, GstVideoFormat format, guint height, const GstVideoInfo *in)
+{
+  const ClsFormat *from = cls_format_find (GST_VIDEO_INFO_NAME (in)),
+                  *to = cls_format_find (gst_video_format_to_string (format));
+  GstVideoInfo out;
+
+  gst_video_info_set_format (&out, format, 16, height);
+  if (from->model == to->model)
+    out.colorimetry = in->colorimetry;
+  else
+    follow_into_other_model (&out, in);
+
+  g_autofree char *colorimetry = gst_video_colorimetry_to_string (&out.colorimetry);
+  g_autofree char *site = gst_video_chroma_site_to_string (in->chroma_site);
+
+  if (colorimetry != NULL)
+    gst_cls_caps_narrow (choices, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  if (site != NULL && from->sub_x && to->sub_x)
+    gst_cls_caps_narrow (choices, "chroma-site", G_TYPE_STRING, site, NULL);
+}
+
 static ClsMatrix
 nearest_matrix (GstVideoColorMatrix matrix)
 {

@@ -27,6 +27,15 @@ GstCaps *gst_cls_caps_choose_memory (GstPad *srcpad, GstCaps *choices);
 
 gboolean gst_cls_caps_on_device (const GstCaps *caps);
 
+/* Keeps those of @choices that have these field values, and FALSE with all of them if none has.
+ * @choices are not empty, and in one memory. */
+gboolean gst_cls_caps_narrow (GstCaps **choices, const char *field, ...) G_GNUC_NULL_TERMINATED;
+
+/* Narrows such @choices to the colorimetry and chroma site that suit a picture made from @in. Both
+ * formats are in the table. The colorimetry is spelt out, as its default depends on the size. */
+void gst_cls_caps_choose_colours (
+    GstCaps **choices, GstVideoFormat format, guint height, const GstVideoInfo *in);
+
 /* Refuses a format that is not in the table, and a size past the limits. */
 gboolean gst_cls_video_from_info (ClsVideo *video, const GstVideoInfo *info, GError **error);
 

@@ -82,26 +82,6 @@ find_leader (const GstClsAggregatorClass *klass, GstCaps *const inputs[CLS_MAX_C
   return TRUE;
 }
 
-/* Keeps those of @choices that have these field values, and FALSE with all of them if none has. */
-static gboolean G_GNUC_NULL_TERMINATED
-narrow (GstCaps **choices, const char *field, ...)
-{
-  g_autoptr (GstCaps) wanted = gst_caps_new_empty_simple ("video/x-raw");
-  va_list args;
-
-  va_start (args, field);
-  gst_caps_set_simple_valist (wanted, field, args);
-  va_end (args);
-  gst_caps_set_features (wanted, 0, gst_caps_features_copy (gst_caps_get_features (*choices, 0)));
-
-  g_autoptr (GstCaps) both = gst_caps_intersect_full (*choices, wanted, GST_CAPS_INTERSECT_FIRST);
-
-  if (gst_caps_is_empty (both))
-    return FALSE;
-  gst_caps_take (choices, g_steal_pointer (&both));
-  return TRUE;
-}
-
 static GstStructure *
 keep_first (GstCaps **choices)
 {
@@ -149,7 +129,7 @@ cut_side (GstStructure *structure, const char *field, guint wanted)
 static gboolean
 choose_size (GstCaps **choices, GstClsSizeRule rule, const GstClsShape *shape, GError **error)
 {
-  if (narrow (choices, "width", G_TYPE_INT, (gint) shape->width, "height", G_TYPE_INT,
+  if (gst_cls_caps_narrow (choices, "width", G_TYPE_INT, (gint) shape->width, "height", G_TYPE_INT,
           (gint) shape->height, NULL))
     return TRUE;
 
@@ -184,40 +164,13 @@ choose_format (GstCaps **choices, const GstCaps *template, const Leader *leader)
     guint loss = from != NULL ? cls_format_loss (from, cls_format_find (name)) : 0;
     g_autoptr (GstCaps) trial = gst_caps_ref (all);
 
-    if (loss < least_loss && narrow (&trial, "format", G_TYPE_STRING, name, NULL)) {
+    if (loss < least_loss && gst_cls_caps_narrow (&trial, "format", G_TYPE_STRING, name, NULL)) {
       best = gst_video_format_from_string (name);
       least_loss = loss;
       gst_caps_replace (choices, trial);
     }
   }
   return best;
-}
-
-/* Always spelt out, because what caps mean without these fields depends on the size. */
-static void
-choose_colours (
-    GstCaps **choices, GstVideoFormat format, const GstClsShape *shape, const GstVideoInfo *lead)
-{
-  GstVideoInfo info;
-
-  gst_video_info_set_format (&info, format, 16, shape->height);
-  if (GST_VIDEO_INFO_IS_YUV (&info) == GST_VIDEO_INFO_IS_YUV (lead) &&
-      GST_VIDEO_INFO_IS_RGB (&info) == GST_VIDEO_INFO_IS_RGB (lead)) {
-    info.colorimetry = lead->colorimetry;
-    info.chroma_site = lead->chroma_site;
-  } else if (!same_curve (&info, lead) ||
-             lead->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020) {
-    info.colorimetry.transfer = lead->colorimetry.transfer;
-    info.colorimetry.primaries = lead->colorimetry.primaries;
-  }
-
-  g_autofree char *colorimetry = gst_video_colorimetry_to_string (&info.colorimetry);
-  g_autofree char *site = gst_video_chroma_site_to_string (info.chroma_site);
-
-  if (colorimetry != NULL)
-    narrow (choices, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
-  if (site != NULL && GST_VIDEO_INFO_IS_YUV (&info))
-    narrow (choices, "chroma-site", G_TYPE_STRING, site, NULL);
 }
 
 static void
@@ -229,19 +182,21 @@ pass_hdr_metadata (GstCaps **choices, const GstCaps *input)
     const char *value = gst_structure_get_string (gst_caps_get_structure (input, 0), fields[i]);
 
     if (value != NULL)
-      narrow (choices, fields[i], G_TYPE_STRING, value, NULL);
+      gst_cls_caps_narrow (choices, fields[i], G_TYPE_STRING, value, NULL);
   }
 }
 
 static gboolean
 choose_timing (GstCaps **choices, const Leader *leader, GError **error)
 {
-  if (!narrow (choices, "interlace-mode", G_TYPE_STRING, "progressive", NULL) ||
-      !narrow (choices, "framerate", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1, NULL))
+  if (!gst_cls_caps_narrow (choices, "interlace-mode", G_TYPE_STRING, "progressive", NULL) ||
+      !gst_cls_caps_narrow (
+          choices, "framerate", GST_TYPE_FRACTION_RANGE, 1, G_MAXINT, G_MAXINT, 1, NULL))
     return cls_fail (error, CLS_ERROR_SETTINGS,
         "the output is progressive with a steady frame rate, which downstream does not take: "
         "remove interlace-mode and framerate=0/1 from its caps");
-  if (!narrow (choices, "framerate", GST_TYPE_FRACTION, leader->fps_n, leader->fps_d, NULL))
+  if (!gst_cls_caps_narrow (
+          choices, "framerate", GST_TYPE_FRACTION, leader->fps_n, leader->fps_d, NULL))
     gst_structure_fixate_field_nearest_fraction (
         keep_first (choices), "framerate", leader->fps_n, leader->fps_d);
   return TRUE;
@@ -253,7 +208,7 @@ choose_pixel_aspect (GstCaps **choices, GstClsSizeRule rule, const Leader *leade
   gint n = rule == GST_CLS_SIZE_SCALE ? 1 : leader->info.par_n;
   gint d = rule == GST_CLS_SIZE_SCALE ? 1 : leader->info.par_d;
 
-  return narrow (choices, "pixel-aspect-ratio", GST_TYPE_FRACTION, n, d, NULL) ||
+  return gst_cls_caps_narrow (choices, "pixel-aspect-ratio", GST_TYPE_FRACTION, n, d, NULL) ||
          cls_fail (error, CLS_ERROR_SETTINGS,
              "the output has the pixel aspect ratio %d/%d, which downstream does not take: put "
              "videoscale between",
@@ -297,7 +252,7 @@ gst_cls_output_caps_choose (const GstClsAggregatorClass *klass, GstPad *srcpad,
   GstVideoFormat format = choose_format (&choices, template, klass->keeps_colours ? &leader : NULL);
 
   if (klass->keeps_colours) {
-    choose_colours (&choices, format, shape, &leader.info);
+    gst_cls_caps_choose_colours (&choices, format, shape->height, &leader.info);
     pass_hdr_metadata (&choices, inputs[leader.number]);
   }
   if (!choose_timing (&choices, &leader, error))

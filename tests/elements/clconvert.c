@@ -77,6 +77,7 @@ GST_START_TEST (what_is_left_open_loses_the_least)
   static const char *const cases[][3] = {
       {"format=NV12,colorimetry=bt601,chroma-site=jpeg", "format={GRAY8,BGRx,Y444,I420}",
           "format=I420,colorimetry=bt601,chroma-site=jpeg"},
+      {"format=NV12", "format={I420,NV12}", "format=NV12"},
       {"format=P010_10LE", "format={NV12,RGBA,I420_10LE}", "format=I420_10LE"},
       {"format=RGBA", "format={RGBx,NV12,ABGR}", "format=ABGR"},
       {"format=YUY2", "format={NV12,GRAY8,Y444}", "format=Y444"},
@@ -101,6 +102,7 @@ GST_START_TEST (what_is_left_open_loses_the_least)
     caps[1] = GST_BASE_TRANSFORM_GET_CLASS (element)->fixate_caps (
         GST_BASE_TRANSFORM (element), GST_PAD_SINK, caps[0], caps[1]);
     fail_unless (gst_caps_is_subset (caps[1], caps[2]), "%s to %s", cases[i][0], cases[i][1]);
+    fail_unless (gst_caps_is_equal (caps[1], caps[0]) == gst_caps_is_subset (caps[0], caps[2]));
     for (guint k = 0; k < 3; k++)
       gst_caps_unref (caps[k]);
   }
