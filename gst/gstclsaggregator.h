@@ -19,7 +19,8 @@ typedef struct {
   /* A released pad keeps its entries, so that the output keeps its shape. */
   GstClsSettings *pad_settings[CLS_MAX_CAMERAS]; /* NULL where no pad has been requested */
   ClsVideo inputs[CLS_MAX_CAMERAS]; /* format is NULL before the first caps; one input has some */
-  gboolean running;                 /* an earlier plan has made frames */
+  double pixel_aspects[CLS_MAX_CAMERAS];
+  gboolean running; /* an earlier plan has made frames */
 
   /* For plan() alone. */
   ClsVideo output;

@@ -71,7 +71,8 @@ gboolean
 gst_cls_plan_same_setup (const GstClsPlan *a, const GstClsPlan *b)
 {
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    if (!cls_video_equal (&a->setup.inputs[i], &b->setup.inputs[i]))
+    if (!cls_video_equal (&a->setup.inputs[i], &b->setup.inputs[i]) ||
+        a->setup.pixel_aspects[i] != b->setup.pixel_aspects[i])
       return FALSE;
   return cls_video_equal (&a->setup.output, &b->setup.output) &&
          a->setup.storage == b->setup.storage && gst_cls_plan_same_settings (a, b);

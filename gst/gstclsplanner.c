@@ -105,12 +105,15 @@ measure (GstClsPlanner *self, GstClsPlan *plan, GError **error)
 
   plan->setup.device = gst_cls_glue_device (self->glue);
   plan->setup.running = self->running;
-  for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
-    if (plan->input_caps[i] != NULL &&
-        !gst_cls_video_from_caps (&plan->setup.inputs[i], &info, plan->input_caps[i], error)) {
+  for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
+    if (plan->input_caps[i] == NULL)
+      continue;
+    if (!gst_cls_video_from_caps (&plan->setup.inputs[i], &info, plan->input_caps[i], error)) {
       g_prefix_error (error, "sink_%u: ", i);
       return FALSE;
     }
+    plan->setup.pixel_aspects[i] = (double) info.par_n / info.par_d;
+  }
   return CLASS (self)->measure (&plan->setup, &plan->shape, error);
 }
 

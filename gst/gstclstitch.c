@@ -184,6 +184,7 @@ describe_rig (const GstClsSetup *setup, ClsLayoutParams *params, GError **error)
   };
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++) {
     params->streams[i] = (ClsSize){setup->inputs[i].width, setup->inputs[i].height};
+    params->pixel_aspects[i] = setup->pixel_aspects[i];
     if (setup->pad_settings[i] != NULL)
       params->regions[i] = get_text (setup->pad_settings[i], "region");
   }

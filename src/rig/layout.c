@@ -88,16 +88,27 @@ fit_region (Fit *fit, const ClsView *view, const char *region, guint input, GErr
   return TRUE;
 }
 
-static void
-fit_stream (ClsLayout *self, Fit *fit, const ClsCamera *camera, ClsSize stream)
+/* A camera may have been calibrated on its pixels as they are stored, or as they are shown. */
+static gboolean
+keeps_shape (const Fit *fit, double pixel_aspect)
 {
+  const double ratio = fit->stretch[0] / fit->stretch[1];
+
+  return MIN (fabs (ratio - 1), fabs (ratio * pixel_aspect - 1)) <= ASPECT_TOLERANCE;
+}
+
+static void
+fit_stream (ClsLayout *self, Fit *fit, const ClsCamera *camera, const ClsLayoutParams *params)
+{
+  ClsSize stream = params->streams[camera->input];
+
   fit->size = cls_camera_size (camera, stream);
   if (!stream.width || !stream.height)
     stream = fit->size;
   fit->stretch[0] = (double) stream.width / fit->size.width;
   fit->stretch[1] = (double) stream.height / fit->size.height;
   fit->stretch_min = MIN (fit->stretch[0], fit->stretch[1]);
-  if (!self->warning && fabs (fit->stretch[0] / fit->stretch[1] - 1) > ASPECT_TOLERANCE)
+  if (!self->warning && !keeps_shape (fit, params->pixel_aspects[camera->input]))
     self->warning =
         g_strdup_printf ("sink_%u is %ux%u, another shape than the %ux%u that it was calibrated "
                          "at; it is taken to be that whole picture, stretched",
@@ -118,7 +129,7 @@ cls_layout_new (ClsRig *rig, const ClsLayoutParams *params, GError **error)
     guint input = rig->cameras[i].input;
 
     self->canvas.inputs[i] = input;
-    fit_stream (self, &self->fits[i], &rig->cameras[i], params->streams[input]);
+    fit_stream (self, &self->fits[i], &rig->cameras[i], params);
     if (!fit_region (&self->fits[i], &self->view, params->regions[input], input, error))
       return NULL;
   }

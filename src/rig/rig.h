@@ -44,8 +44,9 @@ typedef struct {
   ClsSize canvas;          /* the canvas's own size; one side alone keeps the rig's aspect */
 
   /* By input number. */
-  ClsSize streams[CLS_MAX_CAMERAS];     /* 0 by 0 for one without caps yet */
-  const char *regions[CLS_MAX_CAMERAS]; /* "x y width height" on the canvas; or NULL, or empty */
+  ClsSize streams[CLS_MAX_CAMERAS];      /* 0 by 0 for one without caps yet */
+  double pixel_aspects[CLS_MAX_CAMERAS]; /* width over height of a pixel; 0 is square */
+  const char *regions[CLS_MAX_CAMERAS];  /* "x y width height" on the canvas; or NULL, or empty */
 
   ClsSize output; /* what downstream chose; 0 by 0 is the canvas's size */
 } ClsLayoutParams;

@@ -192,6 +192,28 @@ GST_START_TEST (a_stream_of_another_shape_than_the_rigs_gets_one_warning)
 }
 GST_END_TEST
 
+/* The rig is for 64x48: sink_0 has that shape as it is shown, and sink_1 as it is stored. */
+GST_START_TEST (pixels_that_are_not_square_get_no_warning)
+{
+  g_autoptr (TestPipeline) pipeline =
+      test_pipeline_new_joining (2, STITCH " rig=%s", scene_rig ("two.pto", 2));
+
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (TestPicture) picture = scene_flat (i ? 64 : 48, 48, 100 + i);
+    GstCaps *caps = test_picture_caps (picture);
+
+    gst_caps_set_simple (caps, "pixel-aspect-ratio", GST_TYPE_FRACTION, 4, 3, NULL);
+    test_pipeline_push_buffer (pipeline, i, caps, test_picture_buffer (picture, 0));
+  }
+
+  g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
+
+  assert_equals_int (scene_left (output), 100);
+  assert_equals_int (scene_right (output), 101);
+  assert_equals_int (g_async_queue_length (pipeline->warnings), 0);
+}
+GST_END_TEST
+
 GST_START_TEST (a_view_in_which_no_camera_lies_gets_a_warning)
 {
   g_autoptr (TestPicture) picture = scene_flat (64, 48, 100);
@@ -248,6 +270,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, a_rig_that_cannot_be_used_ends_in_one_error);
   tcase_add_test (tests, a_camera_of_the_rig_that_is_never_linked_is_an_error);
   tcase_add_test (tests, a_stream_of_another_shape_than_the_rigs_gets_one_warning);
+  tcase_add_test (tests, pixels_that_are_not_square_get_no_warning);
   tcase_add_test (tests, a_view_in_which_no_camera_lies_gets_a_warning);
   tcase_add_test (tests, a_rig_is_swapped_between_two_frames_and_a_bad_one_is_not);
 }
