@@ -1,5 +1,7 @@
 #include "gstclsblendbase.h"
 
+#include "rig/rig.h"
+
 #define FORMATS                                                                                \
   "{ NV12, I420, P010_10LE, I420_10LE, YUY2, UYVY, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, " \
   "xBGR, GRAY8 }"
@@ -44,7 +46,13 @@ gst_cls_blend_base_plan (const GstClsSetup *setup, const ClsPair *pair, ClsLayou
 
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
     job.inputs[i] = setup->inputs[i];
-  return cls_blender_new (setup->device, &job, previous, error);
+
+  ClsBlender *blender = cls_blender_new (setup->device, &job, previous, error);
+  const char *warning = blender != NULL ? cls_blender_warning (blender) : NULL;
+
+  *setup->warning =
+      g_strdup (warning == NULL && layout != NULL ? cls_layout_warning (layout) : warning);
+  return blender;
 }
 
 static void

@@ -237,16 +237,7 @@ plan (const GstClsSetup *setup, gpointer previous, GError **error)
 
   g_autoptr (ClsLayout) layout = cls_layout_new (rig, &params, error);
 
-  if (layout == NULL)
-    return NULL;
-
-  ClsBlender *blender = gst_cls_blend_base_plan (setup, NULL, layout, previous, error);
-
-  *setup->warning = g_strdup (blender != NULL && cls_blender_is_blank (blender)
-                                  ? "no camera sees any of the canvas, so the output is empty: "
-                                    "check yaw and pitch, and each pad's homography and region"
-                                  : cls_layout_warning (layout));
-  return blender;
+  return layout != NULL ? gst_cls_blend_base_plan (setup, NULL, layout, previous, error) : NULL;
 }
 
 static void

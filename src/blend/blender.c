@@ -16,22 +16,17 @@ struct ClsBlender {
   guint32 expected; /* the inputs that have caps */
   guint32 present;  /* those that the plan is laid out for */
   gboolean shown;
+  gboolean loses_depth; /* a camera and the output have more bits than the kernels work in */
   Detour inputs[CLS_MAX_CAMERAS], output;
 };
 
-/* A camera with alpha, if the others lose nothing in its coding. */
 static const ClsVideo *
 camera_with_alpha (const ClsBlendJob *job)
 {
-  const ClsVideo *found = NULL;
-
-  for (const ClsVideo *input = job->inputs; input < job->inputs + CLS_MAX_CAMERAS; input++) {
-    if (input->format && input->format->model != CLS_MODEL_RGB)
-      return NULL;
-    if (!found && input->format && input->format->has_alpha)
-      found = input;
-  }
-  return found;
+  for (const ClsVideo *input = job->inputs; input < job->inputs + CLS_MAX_CAMERAS; input++)
+    if (input->format && input->format->has_alpha)
+      return input;
+  return NULL;
 }
 
 /* The output's coding, unless that would drop the cameras' alpha. The kernels keep luma and chroma
@@ -133,6 +128,8 @@ plan (ClsBlender *self, const ClsBlendJob *job, const ClsBlender *previous, GErr
     if (!job->inputs[i].format)
       continue;
     self->expected |= 1U << i;
+    self->loses_depth |=
+        MIN (job->inputs[i].format->bits, job->output.format->bits) > context->video.format->bits;
     if (!plan_detour (self, &self->inputs[i], &job->inputs[i], FALSE, error))
       return FALSE;
   }
@@ -206,10 +203,16 @@ cls_blender_run (
          cls_converter_run (self->output.converter, self->output.frame, output, error);
 }
 
-gboolean
-cls_blender_is_blank (const ClsBlender *self)
+const char *
+cls_blender_warning (const ClsBlender *self)
 {
-  return self->plan->is_blank;
+  if (self->plan->is_blank)
+    return "no camera sees any of the canvas, so the output is empty: check yaw and pitch, and "
+           "each pad's homography and region";
+  if (self->loses_depth)
+    return "a camera has alpha, so all are blended in 8 bits: to keep 10, give it a format without "
+           "alpha, such as RGBx";
+  return NULL;
 }
 
 void

@@ -52,8 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClsBlender, cls_blender_free)
 gboolean cls_blender_run (
     ClsBlender *self, ClsFrame *const inputs[CLS_MAX_CAMERAS], ClsFrame *output, GError **error);
 
-/* TRUE for a rig whose cameras are all known to lie off the canvas. */
-gboolean cls_blender_is_blank (const ClsBlender *self);
+/* What the user should be told although the blender works, or NULL. */
+const char *cls_blender_warning (const ClsBlender *self);
 
 /* Forgets the seams and gains, as after a seek: the next frame is treated as the first. */
 void cls_blender_reset (ClsBlender *self);

@@ -11,7 +11,7 @@ struct ClsPlan {
   /* @inputs are in the context's coding, and are those that show() was last told of. */
   gboolean (*run) (ClsPlan *self, const ClsFrame *const *inputs, ClsFrame *output, GError **error);
   void (*free) (ClsPlan *self);
-  gboolean is_blank; /* see cls_blender_is_blank() */
+  gboolean is_blank; /* the cameras of a rig are all known to lie off the canvas */
 };
 
 /* The context outlives the plan. A pair whose window is stretched changes its size. */

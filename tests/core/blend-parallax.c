@@ -235,7 +235,7 @@ test_a_split_picture_comes_back (ClsStorage storage)
 static void
 test_other_formats (void)
 {
-  static const char *const formats[] = {"I420_10LE", "YUY2", "BGRx"};
+  static const char *const formats[] = {"I420_10LE", "YUY2", "BGRA"};
 
   for (guint i = 0; i < (test_small () ? 1 : G_N_ELEMENTS (formats)); i++) {
     const View view = {.contrast = 1, .seed = i};
@@ -248,6 +248,36 @@ test_other_formats (void)
     assert_meet_halfway (test_blend_run (blend, shifted.at, 2), view, 6, 1);
     cls_blender_reset (blend->blender);
     test_picture_assert_near (test_blend_run (blend, split.at, 2), whole, 0);
+  }
+}
+
+/* The scene has no blue, and the left camera's clear pixels are full of it. */
+static void
+test_a_clear_pixel_is_filled_in_and_lends_no_colour (void)
+{
+  if (too_slow ())
+    return;
+
+  const View view = {.contrast = 1};
+  g_auto (Cameras) cameras = film_pair ("BGRA", view, 7, 1);
+  g_autoptr (TestBlend) on = blend_pair (&cameras, cross_fade (OVERLAP, TRUE), CLS_STORAGE_BUFFER),
+                        off =
+                            blend_pair (&cameras, cross_fade (OVERLAP, FALSE), CLS_STORAGE_BUFFER);
+
+  FOR_SAMPLES (cameras.at[0], 0, x, y) {
+    const gboolean clear = x >= (guint) OWN && x % 37 < 3 && y % 29 < 2;
+
+    test_picture_set (cameras.at[0], 2, x, y, clear ? 255 : 0);
+    test_picture_set (cameras.at[0], 3, x, y, clear ? 0 : 255);
+    test_picture_set (cameras.at[1], 2, x, y, 0);
+  }
+
+  const TestPicture *out = test_blend_run (on, cameras.at, 2);
+
+  g_assert_cmpuint (test_picture_difference (out, test_blend_run (off, cameras.at, 2)), >, 20);
+  FOR_SAMPLES (out, 0, x, y) {
+    g_assert_cmpuint (test_picture_get (out, 2, x, y), ==, 0);
+    g_assert_cmpuint (test_picture_get (out, 3, x, y), >=, 245);
   }
 }
 
@@ -518,6 +548,8 @@ main (int argc, char **argv)
   test_add_storages ("/parallax/pictures-meet-halfway", test_pictures_meet_halfway);
   test_add_storages ("/parallax/a-split-picture-comes-back", test_a_split_picture_comes_back);
   test_add_formats ("/parallax/other-formats", test_other_formats);
+  test_add_formats ("/parallax/a-clear-pixel-is-filled-in-and-lends-no-colour",
+      test_a_clear_pixel_is_filled_in_and_lends_no_colour);
   g_test_add_func ("/parallax/odd-places", test_odd_places);
   g_test_add_func ("/parallax/unsure-overlaps-are-left-alone", test_unsure_overlaps_are_left_alone);
   g_test_add_func ("/parallax/noise-does-not-move-the-field", test_noise_does_not_move_the_field);

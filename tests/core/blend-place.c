@@ -132,6 +132,38 @@ test_a_transparent_pixel_is_not_seen (void)
   }
 }
 
+/* Opaque grey, with clear white stripes that lie alike in two pictures 24 pixels apart. */
+static guint
+clear_stripes (guint component, guint x, guint y, gconstpointer data)
+{
+  const gboolean clear = x % 24 < 7;
+
+  return component == 3 ? (clear ? 0 : 255) : clear ? 255 : 60;
+}
+
+static void
+test_a_stretched_clear_pixel_lends_no_colour (void)
+{
+  const ClsVideo video = test_video ("BGRA", 72, 4);
+  g_autoptr (TestPicture) picture = test_picture_new (&video);
+  TestPicture *in[] = {picture, picture, NULL};
+  ClsPair pair = test_pair (picture, picture, 48);
+
+  test_picture_paint (picture, clear_stripes, NULL);
+  for (pair.merge_width = 19; pair.merge_width < 100; pair.merge_width += 60) {
+    g_autoptr (TestBlend) blend = test_blend_new_pair (pair, in, DEFAULTS, CLS_STORAGE_BUFFER);
+    const TestPicture *out = test_blend_run (blend, in, 2);
+    double opaque = 0;
+
+    FOR_SAMPLES (out, 0, x, y) {
+      opaque += test_picture_get (out, 3, x, y) / 255.0;
+      if (test_picture_get (out, 3, x, y))
+        g_assert_cmpuint (test_picture_get (out, 0, x, y), ==, 60);
+    }
+    g_assert_cmpfloat_with_epsilon (opaque / video.height, out->video.width * 17 / 24.0, 1);
+  }
+}
+
 /* Where one picture must fill in for the other, a CPU blends only around the gaps and the seam. A
  * debug view has it blend the whole window, and that of the seam changes only a line. */
 static void
@@ -215,6 +247,8 @@ main (int argc, char **argv)
   test_add_storages (
       "/place/a-window-of-another-width-is-resampled", test_a_window_of_another_width_is_resampled);
   g_test_add_func ("/place/a-transparent-pixel-is-not-seen", test_a_transparent_pixel_is_not_seen);
+  test_add_formats ("/place/a-stretched-clear-pixel-lends-no-colour",
+      test_a_stretched_clear_pixel_lends_no_colour);
   test_add_formats ("/place/gaps-are-filled-as-in-a-blend-of-the-whole-window",
       test_gaps_are_filled_as_in_a_blend_of_the_whole_window);
   return test_run ();

@@ -87,18 +87,31 @@ GST_END_TEST
 GST_START_TEST (transparency_counts_although_the_output_has_no_alpha)
 {
   const ClsVideo video = test_video ("RGBA", 64, 32);
-  g_autoptr (TestPicture) left = test_picture_new (&video), right = test_picture_new (&video);
-  g_autoptr (TestPicture) expected = scene_flat (112, 32, 126);
+  g_autoptr (TestPicture) left = test_picture_new (&video), rgb = test_picture_new (&video);
+  g_autoptr (TestPicture) yuv = scene_flat (64, 32, 126), expected = scene_flat (112, 32, 126);
 
   test_picture_fill (left, (guint[4]){128, 128, 128, 255});
-  test_picture_fill (right, (guint[4]){128, 128, 128, 255});
+  test_picture_fill (rgb, (guint[4]){128, 128, 128, 255});
   /* Clear red, on the left camera's side of the seam. */
   test_picture_set (left, 0, 50, 10, 255);
   test_picture_set (left, 3, 50, 10, 0);
 
-  g_autoptr (TestPicture) output = scene_join (CUT " ! video/x-raw,format=NV12", left, right);
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr (TestPicture) output =
+        scene_join (CUT " ! video/x-raw,format=NV12", left, i ? yuv : rgb);
 
-  test_picture_assert_near (output, expected, 0);
+    test_picture_assert_near (output, expected, 0);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (bits_that_alpha_costs_get_a_warning)
+{
+  g_autoptr (TestPipeline) pipeline =
+      two_cameras ("format=RGBA", "format=P010_10LE", CUT " name=e");
+
+  test_pipeline_play (pipeline);
+  test_pipeline_expect_warning (pipeline, "blended in 8 bits");
 }
 GST_END_TEST
 
@@ -236,6 +249,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, the_output_follows_sink_0_and_the_deepest_input);
   tcase_add_test (tests, inputs_in_other_codings_are_converted);
   tcase_add_test (tests, transparency_counts_although_the_output_has_no_alpha);
+  tcase_add_test (tests, bits_that_alpha_costs_get_a_warning);
   tcase_add_test (tests, each_input_may_be_in_either_memory);
   tcase_add_test (tests, what_cannot_be_done_ends_in_one_error);
   tcase_add_test (tests, a_stream_that_cannot_be_joined_is_named);
