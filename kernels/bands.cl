@@ -243,6 +243,7 @@ take_step (STEPS, bool down, bool up)
   }
 }
 
+#if !CPU
 /* A kernel for each direction needs fewer registers than one for both. */
 __kernel void
 step_down (STEPS, int n_steps)
@@ -255,6 +256,7 @@ step_up (STEPS, int n_steps)
 {
   take_step (jobs, levels, grid, stamps, steps, false, true);
 }
+#endif
 
 /* A work-group takes the @n_steps steps of one strip. */
 __kernel void

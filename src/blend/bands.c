@@ -111,9 +111,14 @@ cls_bands_new (const ClsContext *context, const ClsBandsParams *params, GError *
 
   self->context = context;
   self->n_steps = params->levels - 1;
-  for (guint pass = 0; ok && pass < CLS_PASSES; pass++)
+  for (guint pass = 0; ok && pass < CLS_PASSES; pass++) {
+    /* A CPU would gain nothing from a kernel for each direction, and compile for longer. */
+    const char *name =
+        names[context->device->is_cpu && pass != CLS_PASS_FIRST ? CLS_PASS_STRIPS : pass];
+
     ok = (self->kernels[pass] =
-                 cls_context_kernel (context, CLS_PROGRAM_BANDS, names[pass], NULL, error)) != NULL;
+                 cls_context_kernel (context, CLS_PROGRAM_BANDS, name, NULL, error)) != NULL;
+  }
   if (!ok || !plan (self, params, error))
     g_clear_pointer (&self, cls_bands_free);
   return self;

@@ -6,6 +6,8 @@
 #define TILE_ROWS 8
 #define ROUNDS 2     /* of jobs for each team in one step of a strip */
 #define STRIP_GRID 4 /* rows; a strip starts on an even row of chroma */
+/* Samples of a level that one core of a CPU has done before launches could share them out. */
+#define MOST_FOR_ONE_CORE 16384
 
 #define JOB(jobs, i) g_array_index (jobs, ClsJob, i)
 
@@ -125,6 +127,26 @@ densest (const Planner *planner, List list, gint k, gint rows)
   return most;
 }
 
+static gint64
+count_samples (const GArray *jobs)
+{
+  gint64 samples = 0;
+
+  for (guint i = 0; i < jobs->len; i++)
+    samples += (gint64) JOB (jobs, i).width * JOB (jobs, i).height;
+  return samples;
+}
+
+static void
+choose_one_strip (Planner *planner)
+{
+  while (planner->end > 1 &&
+         count_samples (planner->jobs[UP][planner->end - 1][0]) <= MOST_FOR_ONE_CORE)
+    planner->end--;
+  planner->base = planner->end;
+  planner->strip_rows = CLS_MAX_SIDE;
+}
+
 /* Strips take over the levels on which a work-group has only a few rounds to do. */
 static void
 choose_strips (Planner *planner, guint group)
@@ -134,8 +156,12 @@ choose_strips (Planner *planner, guint group)
 
   planner->end = planner->base = planner->top + 1;
   /* A debug view reads whole levels. */
-  if (context->device->is_cpu || context->params.debug_view != CLS_VIEW_RESULT)
+  if (context->params.debug_view != CLS_VIEW_RESULT)
     return;
+  if (context->device->is_cpu) {
+    choose_one_strip (planner);
+    return;
+  }
 
   for (planner->end = 1; planner->end <= planner->top; planner->end++) {
     planner->strip_rows =

@@ -2,7 +2,8 @@
  *
  * A launch for each level would leave a GPU idle most of the time. So there the coarse levels are
  * one launch, in which each work-group takes a strip of rows of a layer down to the top and back
- * up, with its own copy of the rows that it needs from its neighbours' strips. */
+ * up, with its own copy of the rows that it needs from its neighbours' strips. On a CPU,
+ * a layer is one strip. */
 #pragma once
 
 #include "blend/bands.h"
