@@ -162,7 +162,8 @@ typedef struct {
 } ClsColours;
 
 /* The pixels of one layer of a camera that a tile reads. Empty where they are too many, or on a GPU
- * would leave the picture. A CPU counts positions, and twice their change down a tile, in shorts.
+ * would leave the picture or come from a table. A CPU counts positions, and twice their change down
+ * a tile, in shorts.
  */
 #define CLS_LARGEST_FOOTPRINT 120
 typedef struct __attribute__ ((aligned (8))) {

@@ -98,7 +98,7 @@ sample_job (SRC_FRAME (in), int2 in_size, float2 siting, __global const ClsWarpT
         vcode *column = samples[run].rows + chroma * CLS_TILE;
 
         if (tile->footprints[chroma].width)
-          warp_column (PASS_FRAME (in), layer_size (in_size, chroma), chroma, tile, siting,
+          warp_column (PASS_FRAME (in), layer_size (in_size, chroma), chroma, tile, tables, siting,
               run * BLOCK_WIDTH, column);
         else
           FOR_ROLLED (v, 0, LAYER_ROWS (chroma))

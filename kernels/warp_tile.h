@@ -2,6 +2,7 @@
 #ifndef WARP_TILE_H
 #define WARP_TILE_H
 
+#include "warp_positions.h"
 #include "warp_window.h"
 
 INLINE void
@@ -29,10 +30,11 @@ split_fine (vshort at, bool edge, int size, vshort *past)
   return pixel;
 }
 
-/* Writes a column's samples to @out, with FRACTION fractional bits. */
+/* Writes a column's samples to @out, with FRACTION fractional bits. Where there is a @table, that
+ * has the positions, from pixel @left on. */
 INLINE void
-gather_column (
-    Rows source, bool chroma, Column column, ClsFootprint foot, bool edge, vcode *restrict out)
+gather_column (Rows source, bool chroma, Column column, __global const ClsWarpTable *table,
+    float2 siting, int left, ClsFootprint foot, bool edge, vcode *restrict out)
 {
   vshort across[CLS_TILE], between[CLS_TILE];
   Offsets offsets[CLS_TILE];
@@ -42,7 +44,15 @@ gather_column (
   FOR_ROLLED (v, 0, LAYER_ROWS (chroma)) {
     vshort x, y;
 
-    step_column (&column, chroma, &x, &y);
+    if (table) {
+      const Positions at =
+          listed_positions (table, siting, 2 * chroma, left, v << (chroma & SUB_Y));
+
+      x = to_fine (at.x * (1.0f / WHOLE) - (float) foot.x);
+      y = to_fine (at.y * (1.0f / WHOLE) - (float) foot.y);
+    } else {
+      step_column (&column, chroma, &x, &y);
+    }
     offsets[v] = find_offsets (source, chroma, split_fine (x, edge, foot.width, &x),
         split_fine (y, edge, foot.height, &y));
     across[v] = x >> (FINE - FRACTION);
@@ -55,8 +65,8 @@ gather_column (
 
 /* The same over all of the tile's taps, from its pixel @left on. @size is the layer's. */
 INLINE void
-warp_column (SRC_FRAME (f), int2 size, bool chroma, __global const ClsWarpTile *tile, float2 siting,
-    int left, vcode *restrict out)
+warp_column (SRC_FRAME (f), int2 size, bool chroma, __global const ClsWarpTile *tile,
+    __global const ClsWarpTable *tables, float2 siting, int left, vcode *restrict out)
 {
   const ClsFootprint foot = tile->footprints[chroma];
   const Rows source = find_rows (PASS_FRAME (f), chroma, foot.x, foot.y);
@@ -78,11 +88,12 @@ warp_column (SRC_FRAME (f), int2 size, bool chroma, __global const ClsWarpTile *
     const Column column = start_column (chroma, tile, siting, shift, left);
 
 #if WINDOWS
-    if (window.rows && suits_windows (source))
+    if (!tile->table && window.rows && suits_windows (source))
       pick_column (source, chroma, column, window, out);
     else
 #endif
-      gather_column (source, chroma, column, foot, edge, out);
+      gather_column (source, chroma, column, tile->table ? tables + tile->table - 1 : 0, siting,
+          left, foot, edge, out);
     if (taps > 1)
       FOR_ROLLED (v, 0, LAYER_ROWS (chroma))
         sums[v] = TO_INT (out[v]) + (tap ? sums[v] : (vint) 0);

@@ -3,6 +3,8 @@
 #define TOLERANCE 0.06F /* canvas pixels by which a tile's polynomial may miss */
 #define MOST_TAPS 16
 
+#define TABLE(tables, tile) (&g_array_index (tables, ClsWarpTable, (tile)->table - 1))
+
 static float
 coordinate (ClsMapped point, guint axis)
 {
@@ -146,30 +148,63 @@ count_taps (const float slope[2], gboolean halved)
   return (guint) CLAMP (length (slope) + (halved ? 0.6F : 0.4F), 1, MOST_TAPS);
 }
 
-/* The polynomial's bounds over the tile, with room for the taps, the chroma's siting and rounding.
- * A CPU @clips them to the picture. */
-static ClsFootprint
-find_footprint (const ClsWarpTile *tile, const ClsVideo *input, guint layer, gboolean clips)
+typedef struct {
+  float low, high;
+} Span;
+
+/* The polynomial's bounds over the tile, with room for the taps. */
+static Span
+fitted_span (const ClsWarpTile *tile, guint axis)
 {
+  const float terms[] = {tile->du[axis], tile->dv[axis], tile->duv[axis] * CLS_TILE,
+      tile->duu[axis] * CLS_TILE, tile->dvv[axis] * CLS_TILE};
+  float low = 0, high = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
+    *(terms[i] < 0 ? &low : &high) += terms[i];
+
+  const float room = tile->taps_u * tile->taps_v > 1 ? 2 * (high - low) : 0;
+
+  return (Span){tile->at[axis] + low * CLS_TILE - room, tile->at[axis] + high * CLS_TILE + room};
+}
+
+static Span
+listed_span (const ClsWarpTable *table, guint layer, guint axis)
+{
+  Span span = {INFINITY, -INFINITY};
+
+  for (gint v = 0; v < CLS_TILE; v++) {
+    for (gint u = 0; u < CLS_TILE; u++) {
+      span.low = MIN (span.low, table->at[layer][axis][v][u]);
+      span.high = MAX (span.high, table->at[layer][axis][v][u]);
+    }
+  }
+  return span;
+}
+
+/* With room for the chroma's siting and for rounding. A CPU clips it to the picture, and has one
+ * for a table too, if that has one tap. */
+static ClsFootprint
+find_footprint (
+    const ClsFitter *fitter, const ClsWarpTile *tile, const ClsVideo *input, guint layer)
+{
+  const gboolean cpu = fitter->context->device->is_cpu;
   const guint shifts[2] = {layer, layer ? input->format->sub_y : 0},
               sizes[2] = {input->width, input->height};
   gint first[2], count[2];
 
+  if (tile->table && (!cpu || tile->taps_u * tile->taps_v > 1))
+    return (ClsFootprint){0};
   for (guint axis = 0; axis < 2; axis++) {
-    const float terms[] = {tile->du[axis], tile->dv[axis], tile->duv[axis] * CLS_TILE,
-        tile->duu[axis] * CLS_TILE, tile->dvv[axis] * CLS_TILE};
+    const Span span = tile->table
+                          ? listed_span (TABLE (fitter->coverage->tables, tile), layer, axis)
+                          : fitted_span (tile, axis);
     const float scale = 1.0F / (float) (1 << shifts[axis]),
                 size = ceilf ((float) sizes[axis] * scale);
-    float low = 0, high = 0;
+    const float from = (span.low - 0.25F - 0.5F * (float) layer) * scale,
+                to = (span.high + 0.25F) * scale + 2;
 
-    for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
-      *(terms[i] < 0 ? &low : &high) += terms[i];
-
-    const float room = 0.25F + (tile->taps_u * tile->taps_v > 1 ? 2 * (high - low) : 0);
-    const float from = (tile->at[axis] + low * CLS_TILE - room - 0.5F * (float) layer) * scale;
-    const float to = (tile->at[axis] + high * CLS_TILE + room) * scale + 2;
-
-    if (tile->table || !(to - from < CLS_LARGEST_FOOTPRINT) || (!clips && (from < 0 || to > size)))
+    if (!(to - from < CLS_LARGEST_FOOTPRINT) || (!cpu && (from < 0 || to > size)))
       return (ClsFootprint){0};
     first[axis] = (gint) CLAMP (from, 0, size - 2);
     count[axis] = MAX ((gint) MIN (to, size) - first[axis], 2);
@@ -193,8 +228,7 @@ wants_half (const ClsFitter *fitter, const ClsWarpTile *tile, guint halvings)
 static void
 halve (ClsWarpTile *tile, GArray *tables)
 {
-  float *listed =
-      tile->table ? (float *) &g_array_index (tables, ClsWarpTable, tile->table - 1) : NULL;
+  float *listed = tile->table ? (float *) TABLE (tables, tile) : NULL;
 
   for (gsize i = 0; listed && i < sizeof (ClsWarpTable) / sizeof (float); i++)
     listed[i] = (listed[i] - 0.5F) / 2;
@@ -235,6 +269,6 @@ cls_fitter_finish (const ClsFitter *fitter, ClsCoveredTile *covered, ClsWarpTile
   tile->taps_u = count_taps (tile->du, covered->halvings > 0);
   tile->taps_v = count_taps (tile->dv, covered->halvings > 0);
   for (guint layer = 0; layer < 2; layer++)
-    tile->footprints[layer] = find_footprint (tile, &input, layer, fitter->context->device->is_cpu);
+    tile->footprints[layer] = find_footprint (fitter, tile, &input, layer);
   self->shrinks |= tile->taps_u * tile->taps_v > 1;
 }
