@@ -1,6 +1,7 @@
 /* A join gives each of its two pictures one smooth correction. So neither may hold two cameras that
- * come close without having been blended, at a notch where the other picture bridges their gap: the
- * jump between them would show there. Such a bridge is joined before the second of the two. */
+ * come close without having been blended, where the other picture bridges them: the jump between
+ * them would show at a notch, and wherever they all but touch. Such a bridge is joined before the
+ * second of the two. */
 #include "blend/groups.h"
 
 #define CELL 3 /* tiles; a notch is judged by the 3 by 3 cells around it */
@@ -104,6 +105,21 @@ inspect_cells (
   return open;
 }
 
+/* Adds to @touches, for each camera that ends in a tile or the next to its right or below, the
+ * others that do. */
+static void
+find_touches (const Survey *self, gint column, gint row, guint32 touches[CLS_MAX_CAMERAS])
+{
+  const gint next = self->wraps ? (column + 1) % self->columns : column + 1;
+  const Viewers own = VIEWERS (self, column, row),
+                right = next < self->columns ? VIEWERS (self, next, row) : own,
+                below = row + 1 < self->rows ? VIEWERS (self, column, row + 1) : own;
+  const guint32 ending = (own.some | right.some | below.some) & ~(own.all & right.all & below.all);
+
+  CLS_FOR_CAMERAS (ending, i)
+    touches[i] |= ending & ~BIT (i);
+}
+
 /* The cameras that have a bit in any of @overlaps. */
 static guint32
 gather (const guint32 overlaps[CLS_MAX_CAMERAS])
@@ -123,15 +139,19 @@ find_bridges (Survey *self)
 
   for (gint row = 0; row < self->rows; row += CELL) {
     for (gint column = 0; column < self->columns; column += CELL) {
-      guint32 overlaps[CLS_MAX_CAMERAS] = {0};
+      guint32 overlaps[CLS_MAX_CAMERAS] = {0}, touches[CLS_MAX_CAMERAS] = {0};
+      const gboolean notch = inspect_cells (self, column, row, 0, overlaps) && gather (overlaps);
 
-      if (!inspect_cells (self, column, row, 0, overlaps) || !gather (overlaps))
+      for (gint y = row; y < MIN (row + CELL, self->rows); y++)
+        for (gint x = column; x < MIN (column + CELL, self->columns); x++)
+          find_touches (self, x, y, touches);
+      if (!notch && !gather (touches))
         continue;
       inspect_cells (self, column, row, 1, overlaps);
-      any |= __builtin_popcount (gather (overlaps)) > 2;
+      any |= notch && __builtin_popcount (gather (overlaps)) > 2;
       CLS_FOR_CAMERAS (gather (overlaps), bridge)
         CLS_FOR_CAMERAS (overlaps[bridge], i)
-          self->bridged[bridge][i] |= overlaps[bridge] & ~overlaps[i];
+          self->bridged[bridge][i] |= overlaps[bridge] & ~overlaps[i] & (notch ? ~0U : touches[i]);
     }
   }
   return any;

@@ -169,6 +169,27 @@ test_scattered_cameras_meet_without_a_step (void)
   }
 }
 
+/* In each row, the outer two of three cameras touch or leave a sliver, which the middle one covers.
+ */
+static void
+test_cameras_that_overlap_by_half_meet_without_a_step (void)
+{
+  static const char *const rigs[][6] = {
+      {"1 0 -12 0 1 0 0 0 1", "1 0 288 0 1 0 0 0 1", "1 0 -12 0 1 180 0 0 1",
+          "1 0 288 0 1 180 0 0 1", "1 0 138 0 1 0 0 0 1", "1 0 138 0 1 180 0 0 1"},
+      {"1.18 0 295 0 1.18 183 0 0 1", "1.29 0 -96 0 1.29 -42 0 0 1", "1.18 0 114 0 1.18 -52 0 0 1",
+          "1.34 0 302 0 1.34 -55 0 0 1", "1.38 0 -114 0 1.38 171 0 0 1",
+          "1.35 0.09 96 -0.09 1.35 189 0 0 1"}};
+
+  for (guint i = 0; i < G_N_ELEMENTS (rigs) && !test_small (); i++) {
+    g_auto (Inputs) inputs = flat_inputs (6, "NV12", 300, 230);
+    g_autoptr (ClsLayout) layout = layout_of_homographies (&inputs, rigs[i], 588, 410);
+
+    check_smooth (
+        layout, &inputs, CLS_SEAM_DYNAMIC, CLS_STORAGE_BUFFER, i ? "sliver-gap" : "halves");
+  }
+}
+
 /* Cameras 0 and 1 differ. Below them, across a gap, lie one or two that are alike. */
 static void
 test_a_join_does_not_reach_across_a_gap (void)
@@ -236,6 +257,8 @@ main (int argc, char **argv)
       "/meet/thirty-two-cameras-meet-without-a-step", test_thirty_two_cameras_meet_without_a_step);
   g_test_add_func (
       "/meet/scattered-cameras-meet-without-a-step", test_scattered_cameras_meet_without_a_step);
+  g_test_add_func ("/meet/cameras-that-overlap-by-half-meet-without-a-step",
+      test_cameras_that_overlap_by_half_meet_without_a_step);
   g_test_add_func (
       "/meet/a-join-does-not-reach-across-a-gap", test_a_join_does_not_reach_across_a_gap);
   test_add_formats ("/meet/a-hole-is-filled-without-a-step", test_a_hole_is_filled_without_a_step);
