@@ -7,6 +7,7 @@
 #include "command/run.h"
 #include "command/sampling.h"
 #include "command/say.h"
+#include "command/timing.h"
 
 #include <gst/video/video.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The inputs of a job, and how they lie in time. */
+/* The inputs of a job. */
 #pragma once
 
 #include "command/options.h"
@@ -29,13 +29,6 @@ typedef struct {
 gboolean cls_cameras_open (ClsCameras *self, const ClsOptions *options, GError **error);
 void cls_cameras_clear (ClsCameras *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClsCameras, cls_cameras_clear)
-
-/* Sets the cameras' times and n_frames, by --offset or else by sound, and says what it found. */
-gboolean cls_cameras_align (ClsCameras *self, const ClsOptions *options, GError **error);
-
-/* The frames that --start and --duration ask for. */
-gboolean cls_cameras_range (
-    const ClsCameras *self, const ClsOptions *options, ClsFrameRange *range, GError **error);
 
 /* How long @frames of the panorama take. */
 double cls_cameras_seconds (const ClsCameras *self, guint frames);

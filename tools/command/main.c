@@ -2,6 +2,7 @@
 #include "command/jobs.h"
 #include "command/run.h"
 #include "command/say.h"
+#include "command/timing.h"
 #include "device/device.h"
 
 #include <errno.h>

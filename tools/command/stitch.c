@@ -6,6 +6,7 @@
 #include "command/run.h"
 #include "command/sampling.h"
 #include "command/say.h"
+#include "command/timing.h"
 #include "device/device.h"
 
 #include <stdio.h>

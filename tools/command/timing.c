@@ -1,6 +1,6 @@
-/* The part of cameras.h that places the cameras in time. */
+#include "command/timing.h"
+
 #include "base/error.h"
-#include "command/cameras.h"
 #include "command/say.h"
 #include "sync/sync.h"
 
