@@ -8,6 +8,17 @@
 #define FPS 30
 #define N_FRAMES 150
 #define KEY_INTERVAL 15
+#define NO_INDEX " -f avi - | cat >"
+#define B_FRAMES "-bf 2 -g 15 -q:v 1 -qmin 1 -an"
+
+/* In an MPEG stream, a packet that shares a block with the one before it has no place. */
+static gsize
+place_of (char **places)
+{
+  while (g_str_equal (*places, "N/A"))
+    places++;
+  return g_ascii_strtoull (*places, NULL, 10);
+}
 
 /* Overwrites the packets from number @first on, but for @spared bytes at each end of the stretch.
  */
@@ -19,8 +30,7 @@ spoil (const char *path, guint first, guint n, gsize spared, int byte)
           path)
           ->out,
       "\n", -1);
-  gsize from = g_ascii_strtoull (places[first], NULL, 10) + spared;
-  gsize to = g_ascii_strtoull (places[first + n], NULL, 10) - spared;
+  gsize from = place_of (places + first) + spared, to = place_of (places + first + n) - spared;
   g_autofree char *data = NULL;
   gsize size;
   g_assert_true (g_file_get_contents (path, &data, &size, NULL) && from < to);
@@ -35,7 +45,7 @@ count_in (GstSample *sample)
   GstVideoFrame frame;
   g_assert_true (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)));
   g_assert_true (gst_video_frame_map (&frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ));
-  int count = ((guint8 *) frame.data[0])[(gsize) 40 * frame.info.stride[0]] - COUNT_ZERO;
+  int count = GST_VIDEO_FRAME_COMP_DATA (&frame, 0)[(gsize) 40 * frame.info.stride[0]] - COUNT_ZERO;
   gst_video_frame_unmap (&frame);
   return count;
 }
@@ -78,6 +88,8 @@ test_a_second_is_lost (void)
       {"a.mkv", "-c copy -cluster_time_limit 400", 0xa5},
       {"a.mts", "-c copy", 0},
       {"a.avi", "-c:v mjpeg -q:v 1 -pix_fmt yuv420p -strict unofficial -an", 0},
+      {"a.avi", "-c:v mpeg4 " B_FRAMES, 0},
+      {"a.mpg", "-c:v mpeg2video " B_FRAMES, 0},
   };
   for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
     run (FFMPEG " -i whole.mp4 %s %s", rows[i].options, rows[i].path);
@@ -88,6 +100,33 @@ test_a_second_is_lost (void)
     assert_contains (told, rows[i].path);
     g_assert_true (g_regex_match_simple ("from 0:02.[01] to 0:0(2.9|3.[0-5])", told, 0, 0));
     g_assert_null (read_around (rows[i].path, 120, 0, 0));
+  }
+}
+
+/* Demuxers give such files timestamps that are missing, repeated or in the order of decoding. */
+static void
+test_healthy_files_give_each_frame_once_and_no_warning (void)
+{
+  const struct {
+    const char *path, *options;
+  } rows[] = {
+      {"b.avi", "-c:v mpeg4 " B_FRAMES},
+      {"b.avi", "-c:v libxvid -vf tpad=stop=9:stop_mode=clone -frames 152 " B_FRAMES},
+      {"b.avi", "-qp 1 -g 15 -c:v libx264 -x264-params open-gop=1:b-adapt=0 -an"},
+      {"b.avi", "-c:v mpeg4 " B_FRAMES NO_INDEX},
+      {"b.avi", "-qp 1 -g 15 -c:v libx264 -an" NO_INDEX},
+      {"b.asf", "-c:v mpeg4 " B_FRAMES},
+      {"b.mpg", "-c:v mpeg2video " B_FRAMES},
+      {"b.vob", "-c:v mpeg2video -vf crop=64:32:0:16,scale=64:48 " B_FRAMES},
+      {"b.mxf", "-c:v mpeg2video " B_FRAMES},
+      {"b.mp4", "-c copy -use_editlist 0"},
+      {"b.mov", "-c:v dnxhd -profile:v dnxhr_lb -vf pad=256:120 -pix_fmt yuv422p -an"},
+      {"b.y4m", ""},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    run (FFMPEG " -i whole.mp4 %s %s", rows[i].options, rows[i].path);
+    for (int start = 0; start < N_FRAMES; start += 68)
+      g_assert_null (read_around (rows[i].path, start, 0, 0));
   }
 }
 
@@ -142,6 +181,7 @@ main (int argc, char **argv)
               "0 whole.mp4",
       FPS, COUNT_ZERO, N_FRAMES, KEY_INTERVAL);
   ADD (a_second_is_lost);
+  ADD (healthy_files_give_each_frame_once_and_no_warning);
   ADD (a_hole_in_one_frame_is_told);
   ADD (wrong_bytes_in_one_frame_are_blamed_on_their_camera);
   ADD (a_chapter_that_ends_in_zeros_keeps_its_length);

@@ -45,6 +45,10 @@ test_other_and_variable_rates_are_paired_by_time (void)
 
   make_counter ("dropped.mp4", "30000/1001", 0, 150, "-vf 'select=n-99' -fps_mode vfr " H264);
   assert_contains (run ("clstitch sync dropped.mp4")->err, " 29.97 fps");
+
+  make_counter (
+      "dawn.mp4", "30", 0, 200, "-vf 'select=gt(n\\,100)+mod(n\\,2)' -fps_mode vfr " H264);
+  assert_contains (run ("clstitch sync dawn.mp4")->err, " 30 fps");
 }
 
 /* Each chapter's sound lasts longer than its frames, as AAC's does. */

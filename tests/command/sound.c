@@ -79,7 +79,12 @@ test_each_input_is_heard_in_its_channel_and_on_time (void)
       {"a.mov", "-c:a pcm_s32le", 44100, 2, 2},
       {"a.mov", "-c:a pcm_s32be", 48000, 2, 2},
       {"a.mov", "-c:a pcm_s24le", 48000, 6, 6},
-
+      {"a.m2ts", "-c:a pcm_bluray -sample_fmt s32", 48000, 2, 2},
+      {"a.m2ts", "-c:a pcm_bluray -sample_fmt s32", 96000, 6, 6},
+      {"a.m2ts", "-c:a pcm_bluray -sample_fmt s16", 48000, 1, 1},
+      {"a.avi", "-c:a adpcm_ima_wav", 22050, 1, 1},
+      {"a.avi", "-c:a adpcm_ms", 44100, 1, 1},
+      {"a.avi", "-c:a adpcm_ms", 44100, 2, 2},
       {"a.mxf",
           "-map 0 -map [a] -map [b] -map [c] -map [d] -filter_complex channelsplit=4.0[a][b][c][d] "
           "-c:a pcm_s24le",

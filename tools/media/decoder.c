@@ -1,8 +1,10 @@
 #include "media/decoder.h"
 
+#include "media/avi.h"
 #include "media/colours.h"
 #include "media/conversion.h"
-#include "media/pcm.h"
+#include "media/quicktime.h"
+#include "media/stamps.h"
 #include "media/transport.h"
 
 #include <gst/app/gstappsink.h>
@@ -17,11 +19,12 @@
 #define STALL (15 * GST_SECOND)
 
 /* Values of decodebin's GstAutoplugSelectResult, which has no public header. */
-enum { AUTOPLUG_TRY, AUTOPLUG_EXPOSE };
+enum { AUTOPLUG_TRY, AUTOPLUG_EXPOSE, AUTOPLUG_SKIP };
 
 struct ClsDecoder {
   ClsReadParams params;
   GstElement *pipeline, *sink;
+  GstPad *source; /* of the file's bytes */
   ClsDamage *damage;
   GstClockTime patience; /* for a sample, while nothing moves */
   char *failure;
@@ -29,7 +32,8 @@ struct ClsDecoder {
 
   GMutex lock; /* for the rest, which the streaming threads write */
   ClsFileInfo info;
-  GstElement *tail; /* the pipeline owns it */
+  GstElement *tail;    /* the pipeline owns it */
+  const char *demuxer; /* its factory's name, or "" */
   gboolean has_streams, has_video;
 };
 
@@ -52,12 +56,27 @@ is_wanted (ClsDecoder *self, GstCaps *caps)
   return self->params.kind == CLS_READ_SOUND ? is_sound (caps) : is_picture (caps);
 }
 
+/* y4mdec seeks to the wrong bytes. mpeg4videoparse takes apart the B-frames that Xvid packs
+ * together, and is not needed where a container has told the frames apart. */
+static gboolean
+does_harm (const char *element, GstCaps *caps)
+{
+  return g_str_equal (element, "y4mdec") ||
+         (g_str_equal (element, "mpeg4videoparse") &&
+             gst_structure_has_field (gst_caps_get_structure (caps, 0), "width"));
+}
+
 static int
 on_autoplug_select (
     GstElement *bin, GstPad *pad, GstCaps *caps, GstElementFactory *factory, ClsDecoder *self)
 {
+  if (does_harm (GST_OBJECT_NAME (factory), caps))
+    return AUTOPLUG_SKIP;
   gboolean decodes = gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_DECODER);
   gboolean needed = self->params.kind != CLS_READ_PACKETS && is_wanted (self, caps);
+  /* Only its decoder tells the channels of PCM in an MPEG stream. */
+  needed |=
+      is_sound (caps) && !gst_structure_has_field (gst_caps_get_structure (caps, 0), "channels");
   return decodes && !needed ? AUTOPLUG_EXPOSE : AUTOPLUG_TRY;
 }
 
@@ -68,6 +87,7 @@ on_have_type (GstElement *typefind, guint probability, GstCaps *caps, ClsDecoder
   const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
   self->info.still = g_str_has_prefix (type, "image/");
   self->info.is_matroska = strstr (type, "matroska") || strstr (type, "webm");
+  self->info.is_avi = g_str_equal (type, "video/x-msvideo");
 }
 
 static void
@@ -91,10 +111,14 @@ on_stream_added (GstElement *demuxer, GstPad *pad, ClsDecoder *self)
 static void
 on_element_added (GstBin *bin, GstElement *element, ClsDecoder *self)
 {
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GstElementFactory *factory = gst_element_get_factory (element);
+  if (GST_IS_VIDEO_DECODER (element))
+    cls_stamps_mend (element, self->demuxer);
   if (!factory || !gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER))
     return;
-  if (g_str_equal (GST_OBJECT_NAME (factory), "tsdemux"))
+  self->demuxer = GST_OBJECT_NAME (factory);
+  if (g_str_equal (self->demuxer, "tsdemux"))
     cls_transport_mend (element, GST_ELEMENT_BUS (self->pipeline));
   g_signal_connect (element, "pad-added", G_CALLBACK (on_stream_added), self);
 }
@@ -230,6 +254,16 @@ count_read (GstPad *pad, GstPadProbeInfo *info, gpointer reads)
   return GST_PAD_PROBE_OK;
 }
 
+/* A disk may take any time to wake up. A read holds the pad's lock. */
+static gboolean
+waits_for_disk (ClsDecoder *self)
+{
+  gboolean is_free = GST_PAD_STREAM_TRYLOCK (self->source);
+  if (is_free)
+    GST_PAD_STREAM_UNLOCK (self->source);
+  return !is_free;
+}
+
 GstSample *
 cls_decoder_pull (ClsDecoder *self)
 {
@@ -239,7 +273,7 @@ cls_decoder_pull (ClsDecoder *self)
     GstSample *sample = gst_app_sink_try_pull_sample (sink, POLL);
     if (sample)
       return sample;
-    if (reads != g_atomic_int_get (&self->reads))
+    if (waits_for_disk (self) || reads != g_atomic_int_get (&self->reads))
       idle = 0;
     reads = g_atomic_int_get (&self->reads);
     read_bus (self);
@@ -247,12 +281,6 @@ cls_decoder_pull (ClsDecoder *self)
       break;
   }
   return NULL;
-}
-
-gboolean
-cls_decoder_has_stalled (ClsDecoder *self)
-{
-  return self->patience == STALL && !gst_app_sink_is_eos (GST_APP_SINK (self->sink));
 }
 
 static void
@@ -276,9 +304,10 @@ connect_all (ClsDecoder *self, const char *path)
   g_autoptr (GstPad) pad = gst_element_get_static_pad (self->sink, "sink");
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
       on_sink_traffic, self, NULL);
-  g_autoptr (GstPad) source = gst_element_get_static_pad (file, "src");
-  gst_pad_add_probe (source, GST_PAD_PROBE_TYPE_BUFFER, count_read, &self->reads, NULL);
-  cls_pcm_mend (source);
+  self->source = gst_element_get_static_pad (file, "src");
+  gst_pad_add_probe (self->source, GST_PAD_PROBE_TYPE_BUFFER, count_read, &self->reads, NULL);
+  cls_avi_mend (self->source);
+  cls_quicktime_mend (self->source);
 }
 
 ClsDecoder *
@@ -296,6 +325,7 @@ cls_decoder_new (const char *path, const ClsReadParams *params, GError **error)
   ClsDecoder *self = g_new0 (ClsDecoder, 1);
   g_mutex_init (&self->lock);
   self->params = *params;
+  self->demuxer = "";
   self->pipeline = gst_object_ref_sink (pipeline);
   self->damage = cls_damage_new ();
   gst_pb_utils_init ();
@@ -315,6 +345,7 @@ cls_decoder_free (ClsDecoder *self)
 {
   gst_element_set_state (self->sink, GST_STATE_NULL);
   gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  gst_object_unref (self->source);
   gst_object_unref (self->sink);
   gst_object_unref (self->pipeline);
   cls_damage_free (self->damage);

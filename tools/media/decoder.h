@@ -12,10 +12,8 @@ void cls_decoder_free (ClsDecoder *self);
 /* Seeks and queries go to it. */
 GstElement *cls_decoder_sink (ClsDecoder *self);
 
-/* NULL at the end, after an error, and if nothing moves for long. */
+/* NULL at the end, after an error, and if nothing moves for long though the disk answers. */
 GstSample *cls_decoder_pull (ClsDecoder *self);
-/* After a pull that gave nothing: whether neither the end nor an error was the cause. */
-gboolean cls_decoder_has_stalled (ClsDecoder *self);
 
 /* The first reason that an element gave, or NULL. */
 const char *cls_decoder_failure (ClsDecoder *self);

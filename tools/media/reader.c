@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "media/decoder.h"
 
+#include <gst/app/gstappsink.h>
 #include <string.h>
 
 /* Demuxers look key frames up by decoding time, which is ahead of the time shown. */
@@ -14,16 +15,29 @@ struct ClsReader {
   char *path;
   ClsReadParams params;
   ClsDecoder *decoder;
-  GstSample *ahead;        /* read, and not handed out yet */
-  gint64 time;             /* of the sample read last */
-  ClsDamageKind verdict;   /* on the same */
-  gint64 reached;          /* the latest time handed out; packets come out of order */
-  gint64 lead;             /* of our times over the demuxer's stream times */
-  gint64 stamp_zero;       /* the timestamp of our time 0 */
-  GstClockTime stamp_stop; /* the first that an edit list cuts off */
-  gint64 last_broken;      /* the time of a packet at the end that a parser has dropped */
-  gint64 end;              /* that is expected, or 0 */
+  GstSample *ahead;               /* read, and not handed out yet */
+  gint64 time;                    /* of the sample read last */
+  ClsDamageKind verdict;          /* on the same */
+  gint64 reached;                 /* the latest time handed out; packets come out of order */
+  gint64 lead;                    /* of our times over the demuxer's stream times */
+  gint64 stamp_zero;              /* the timestamp of our time 0 */
+  GstClockTime stamp_stop;        /* the first that an edit list cuts off */
+  gint64 last_untold;             /* the time of a frame at the end that no sample tells */
+  gboolean reorders, has_untimed; /* packets */
+  gint64 end;                     /* that is expected, or 0 */
 };
+
+/* An MPEG stream need not time its last frame, which is shown as the last packet ends. */
+static void
+note_untimed (ClsReader *self, GstBuffer *packet)
+{
+  if (!GST_BUFFER_DTS_IS_VALID (packet) || !GST_BUFFER_DURATION_IS_VALID (packet))
+    return;
+  self->has_untimed |= !GST_BUFFER_PTS_IS_VALID (packet);
+  self->reorders |= GST_BUFFER_PTS_IS_VALID (packet) && packet->pts > packet->dts;
+  if (self->has_untimed && self->reorders)
+    self->last_untold = (gint64) (packet->dts + packet->duration) - self->stamp_zero;
+}
 
 /* A packet without a timestamp is taken to be at the time of the one before it. */
 static gboolean
@@ -45,6 +59,7 @@ note_time (ClsReader *self, GstSample *sample)
   }
   self->stamp_zero = (gint64) stamp - self->time;
   self->stamp_stop = segment->stop;
+  note_untimed (self, buffer);
   self->verdict = cls_damage_judge (cls_decoder_damage (self->decoder), buffer);
   return stamp < segment->stop || info.still;
 }
@@ -61,7 +76,7 @@ read_ahead (ClsReader *self)
     GstClockTime stamp =
         cls_damage_last_broken (cls_decoder_damage (self->decoder), self->stamp_stop);
     if (stamp > 0)
-      self->last_broken = MAX (self->last_broken, (gint64) stamp - self->stamp_zero);
+      self->last_untold = MAX (self->last_untold, (gint64) stamp - self->stamp_zero);
   }
 }
 
@@ -147,8 +162,16 @@ cls_reader_seek (ClsReader *self, gint64 time, GError **error)
   if (self->ahead && time < self->time + 2 * SEEK_MARGIN && time >= self->time)
     return TRUE;
 
-  seek (self, time - SEEK_MARGIN, GST_SEEK_FLAG_ACCURATE);
-  return (self->ahead && self->time <= time) || start_over (self, error);
+  /* Without an index a demuxer goes to the time itself, and frames come from the next key frame. */
+  for (gint64 margin = SEEK_MARGIN; margin == SEEK_MARGIN || margin < time; margin *= 4) {
+    seek (self, time - margin, GST_SEEK_FLAG_ACCURATE);
+    if (!self->ahead && !gst_app_sink_is_eos (GST_APP_SINK (cls_decoder_sink (self->decoder))))
+      break;
+    /* The B-frames that open a group are lost, and the key frame may get their time. */
+    if (self->ahead && self->time <= time - SEEK_MARGIN / 2)
+      return TRUE;
+  }
+  return start_over (self, error);
 }
 
 static void
@@ -156,14 +179,6 @@ pass_what_was_read (ClsReader *self)
 {
   while (self->ahead && self->time <= self->reached)
     read_ahead (self);
-}
-
-/* A disk that was slow to answer is no damage, so the same place gets a second try. */
-static void
-resume_after_stall (ClsReader *self)
-{
-  if (start_over (self, NULL) && cls_reader_seek (self, self->reached, NULL))
-    pass_what_was_read (self);
 }
 
 /* Damage can end a demuxer for good, so a new one is sent to ever later key frames. */
@@ -187,8 +202,6 @@ cls_reader_next (ClsReader *self, gint64 *time)
 {
   if (!self->ahead)
     read_ahead (self);
-  if (!self->ahead && self->decoder && cls_decoder_has_stalled (self->decoder))
-    resume_after_stall (self);
   if (!self->ahead && self->end > 0)
     leap_over_damage (self);
   *time = self->time;
@@ -205,5 +218,5 @@ cls_reader_damage (ClsReader *self)
 gint64
 cls_reader_last_time (ClsReader *self)
 {
-  return MAX (self->reached, self->last_broken);
+  return MAX (self->reached, self->last_untold);
 }

@@ -27,7 +27,7 @@ typedef struct {
 } ClsSoundInfo;
 
 typedef struct {
-  gboolean still, is_matroska;
+  gboolean still, is_matroska, is_avi;
   ClsSoundInfo sound;
   gboolean has_unknown_sound; /* that no installed decoder takes */
   guint picture_streams;

@@ -85,27 +85,58 @@ usual_step (GArray *times)
   return (double) sum / n;
 }
 
+/* Whether frames that are @step apart have the rate of @self. A dropped frame or a short last one
+ * moves the average in the caps a little off a usual rate. */
+static gboolean
+has_step (const ClsRecording *self, double step, guint n_times)
+{
+  int n, d;
+  double rounding = (double) ROUNDING / step / n_times;
+  double tolerance = gst_video_guess_framerate ((GstClockTime) step, &n, &d)
+                         ? MIN (0.0015 + rounding, 0.01)
+                         : 0.01;
+  return fabs (step / (double) cls_recording_span (self, 1) - 1) <= tolerance;
+}
+
+/* A camera that starts in the dark may speed up later. */
+static double
+quickest_step (ClsReader *reader, double step)
+{
+  const gint64 length = cls_reader_last_time (reader);
+  for (int i = 1; i < 4 && cls_reader_seek (reader, length / 4 * i, NULL); i++) {
+    g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gint64));
+    read_head (reader, &(Packets){.head = times});
+    g_array_sort (times, compare_times);
+    double later = times->len >= HEAD_PACKETS / 2 ? usual_step (times) : 0;
+    step = later > 0 && later < 0.9 * step ? later : step;
+  }
+  return step;
+}
+
 /* At a variable rate the caps have an average, or nothing. */
 static void
-choose_rate (ClsRecording *self, const Packets *packets)
+choose_rate (ClsRecording *self, const Packets *packets, ClsReader *reader)
 {
   double step = usual_step (packets->head);
   gboolean named = packets->fps_n > 0 && packets->fps_d > 0;
   self->fps_n = named ? packets->fps_n : 30;
   self->fps_d = named ? packets->fps_d : 1;
-  if (step <= 0)
+  if (step <= 0 || (named && has_step (self, step, packets->head->len)))
     return;
 
-  /* A dropped frame or a short last one moves the average a little off a usual rate. */
-  int n, d;
-  double rounding = (double) ROUNDING / step / packets->head->len;
-  double tolerance = gst_video_guess_framerate ((GstClockTime) step, &n, &d)
-                         ? MIN (0.0015 + rounding, 0.01)
-                         : 0.01;
-  if (!named || fabs (step / (double) cls_recording_span (self, 1) - 1) > tolerance) {
-    self->fps_n = n;
-    self->fps_d = d;
-  }
+  step = quickest_step (reader, step);
+  if (!named || !has_step (self, step, packets->head->len))
+    gst_video_guess_framerate ((GstClockTime) step, &self->fps_n, &self->fps_d);
+}
+
+/* Xvid leaves the places after an AVI's first frame empty, while it waits for B-frames. */
+static gint64
+find_origin (const ClsRecording *self, GArray *head, const ClsFileInfo *info)
+{
+  gint64 first = head->len ? g_array_index (head, gint64, 0) : 0;
+  gint64 pause =
+      head->len > 1 ? g_array_index (head, gint64, 1) - first - cls_recording_span (self, 1) : 0;
+  return info->is_avi && pause > 0 && pause < cls_recording_span (self, 5) ? first + pause : first;
 }
 
 /* Whether the file's sound, if not its video, lasts as long as the header says. */
@@ -169,11 +200,12 @@ add_chapter (ClsRecording *self, ClsChapter *chapter, GError **error)
   if (!info.still && read_head (reader, &packets) && !read_tail (reader, info.duration, error))
     return FALSE;
   g_array_sort (head, compare_times);
+  const gint64 last_time = cls_reader_last_time (reader);
 
   if (chapter == self->chapters) {
     self->info = info;
     self->key_interval = packets.key_interval;
-    choose_rate (self, &packets);
+    choose_rate (self, &packets, reader);
   } else if (!self->info.sound.tracks) {
     self->info.sound = info.sound;
   }
@@ -184,9 +216,9 @@ add_chapter (ClsRecording *self, ClsChapter *chapter, GError **error)
             "plugin has the usual ones.",
             chapter->path));
   chapter->sound_tracks = info.sound.tracks;
-  chapter->origin = head->len ? g_array_index (head, gint64, 0) : 0;
+  chapter->origin = find_origin (self, head, &info);
   chapter->start = self->length;
-  gint64 last = cls_recording_snap (self, cls_reader_last_time (reader) - chapter->origin);
+  gint64 last = cls_recording_snap (self, last_time - chapter->origin);
   self->length = cls_recording_snap (self, chapter->start + last + cls_recording_span (self, 1));
   chapter->length = self->length - chapter->start;
   return info.still || check_whole (self, chapter, info.duration, error);

@@ -4,6 +4,7 @@
 
 #define N_PIDS 0x2000
 #define CLOCK_RATE 90000
+#define PCM_HEADER 4
 
 /* Only the demuxer's thread touches it. */
 typedef struct {
@@ -60,6 +61,30 @@ on_packet (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+/* dvdlpcmdec takes 20 and 24 bits for DVD's, which are in another order, and does not know that an
+ * odd number of channels is padded. It gets the upper 16 bits of the true channels. */
+static GstPadProbeReturn
+on_pcm (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  static const guint8 channel_counts[16] = {0, 1, 0, 2, 3, 3, 4, 4, 5, 6, 7, 8};
+  GstMapInfo map;
+  GstBuffer *packet = info->data = gst_buffer_make_writable (info->data);
+  if (gst_buffer_get_size (packet) < PCM_HEADER ||
+      !gst_buffer_map (packet, &map, GST_MAP_READWRITE))
+    return GST_PAD_PROBE_OK;
+
+  const gsize channels = channel_counts[map.data[2] >> 4], width = map.data[3] >> 6 > 1 ? 3 : 2;
+  const gsize step = GST_ROUND_UP_2 (channels) * width;
+  gsize size = PCM_HEADER;
+  for (gsize at = PCM_HEADER; channels > 0 && at + step <= map.size; at += step)
+    for (gsize i = 0; i < channels; i++, size += 2)
+      memmove (map.data + size, map.data + at + i * width, 2);
+  map.data[3] = (map.data[3] & 0x3f) | 1 << 6;
+  gst_buffer_unmap (packet, &map);
+  gst_buffer_set_size (packet, (gssize) size);
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 on_pad_added (GstElement *tsdemux, GstPad *pad, gpointer self)
 {
@@ -67,6 +92,9 @@ on_pad_added (GstElement *tsdemux, GstPad *pad, gpointer self)
       !g_str_has_prefix (GST_PAD_NAME (pad), "audio"))
     return;
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_packet, self, NULL);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  if (caps && gst_structure_has_name (gst_caps_get_structure (caps, 0), "audio/x-private-ts-lpcm"))
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_pcm, NULL, NULL);
 }
 
 void

@@ -5,5 +5,6 @@
 #include <gst/gst.h>
 
 /* Gives the packets of @tsdemux the spacing that their own timestamps have, and flags a picture as
- * corrupted after data was lost. It takes the sync handler of @bus, which is the pipeline's. */
+ * corrupted after data was lost. Uncompressed sound is put in a form that its decoder reads right.
+ * It takes the sync handler of @bus, which is the pipeline's. */
 void cls_transport_mend (GstElement *tsdemux, GstBus *bus);

@@ -1,4 +1,4 @@
-#include "media/pcm.h"
+#include "media/quicktime.h"
 
 #include "media/box.h"
 
@@ -71,20 +71,42 @@ mend_entry (guint8 *entry)
     restate_little_endian (entry, 32, LPCM_FLOAT);
   else if (version == 1 && cls_box_is (entry, "fl64"))
     restate_little_endian (entry, 64, LPCM_FLOAT);
+  else if (cls_box_is (entry, "AVdh"))
+    set_type (entry, "AVdn");
 
   /* Its -2 there has the demuxer index and read each sample by itself. */
   if (cls_box_is (entry, "lpcm"))
     GST_WRITE_UINT16_BE (entry + COMPRESSION, 0);
 }
 
-static const guint8 *
-find_entry (const guint8 *track)
+static guint8 *
+find_child (const guint8 *box, gsize from, const char *type)
 {
-  static const char *const path[] = {"mdia", "minf", "stbl", "stsd"};
-  const guint8 *box = track;
-  for (guint i = 0; box && i < G_N_ELEMENTS (path); i++)
-    box = cls_box_find (box, CLS_BOX_HEADER, path[i]);
-  return box ? cls_box_find (box, CLS_BOX_HEADER + 8, NULL) : NULL;
+  return box ? (guint8 *) cls_box_find (box, from, type) : NULL;
+}
+
+/* The demuxer stops at a track's length, though frames are shown later than they are decoded. */
+static void
+double_length (guint8 *header)
+{
+  gsize at = header && GST_READ_UINT32_BE (header) >= 32 && header[CLS_BOX_HEADER] == 0 ? 24 : 36;
+  if (header && GST_READ_UINT32_BE (header) >= at + 4) {
+    guint64 doubled = 2ull * GST_READ_UINT32_BE (header + at);
+    GST_WRITE_UINT32_BE (header + at, MIN (doubled, G_MAXUINT32));
+  }
+}
+
+static void
+mend_track (const guint8 *track)
+{
+  const guint8 *media = find_child (track, CLS_BOX_HEADER, "mdia");
+  const guint8 *table =
+      find_child (find_child (media, CLS_BOX_HEADER, "minf"), CLS_BOX_HEADER, "stbl");
+  guint8 *entry = find_child (find_child (table, CLS_BOX_HEADER, "stsd"), CLS_BOX_HEADER + 8, NULL);
+  if (entry && GST_READ_UINT32_BE (entry) >= END_0)
+    mend_entry (entry);
+  if (find_child (table, CLS_BOX_HEADER, "ctts") && !find_child (track, CLS_BOX_HEADER, "edts"))
+    double_length (find_child (media, CLS_BOX_HEADER, "mdhd"));
 }
 
 static GstPadProbeReturn
@@ -100,17 +122,14 @@ on_read (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
     return GST_PAD_PROBE_OK;
 
   for (const guint8 *track = cls_box_find (map.data, CLS_BOX_HEADER, "trak"); track;
-       track = cls_box_find (map.data, track - map.data + GST_READ_UINT32_BE (track), "trak")) {
-    const guint8 *entry = find_entry (track);
-    if (entry && GST_READ_UINT32_BE (entry) >= END_0)
-      mend_entry (map.data + (entry - map.data));
-  }
+       track = cls_box_find (map.data, track - map.data + GST_READ_UINT32_BE (track), "trak"))
+    mend_track (track);
   gst_buffer_unmap (info->data, &map);
   return GST_PAD_PROBE_OK;
 }
 
 void
-cls_pcm_mend (GstPad *pad)
+cls_quicktime_mend (GstPad *pad)
 {
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_read, NULL, NULL);
 }

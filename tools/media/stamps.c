@@ -1,0 +1,80 @@
+#include "media/stamps.h"
+
+#include <string.h>
+
+typedef struct {
+  gboolean in_decoding_order, is_mpeg4;
+  gboolean awaits_key; /* after a seek, which without an index may end anywhere */
+  gboolean has_deltas; /* since the last seek */
+} Stamps;
+
+/* An AVI that has lost its index calls every frame a key frame, and MPEG-4 passes no parser. */
+static void
+flag_mpeg4 (GstBuffer *packet)
+{
+  guint8 head[256];
+  gsize size = gst_buffer_extract (packet, 0, head, sizeof head);
+  const guint8 *picture = size > 4 ? memmem (head, size - 1, "\0\0\1\xb6", 4) : NULL;
+  if (picture && picture[4] >> 6 != 0)
+    GST_BUFFER_FLAG_SET (packet, GST_BUFFER_FLAG_DELTA_UNIT);
+}
+
+static GstPadProbeReturn
+on_packet (Stamps *self, GstBuffer *packet)
+{
+  const gboolean is_timed = GST_BUFFER_PTS_IS_VALID (packet);
+  /* An MXF's index may have the true times. */
+  if (self->in_decoding_order && is_timed && packet->pts > packet->dts)
+    return GST_PAD_PROBE_REMOVE;
+  if (self->is_mpeg4)
+    flag_mpeg4 (packet);
+  const gboolean is_key = !GST_BUFFER_FLAG_IS_SET (packet, GST_BUFFER_FLAG_DELTA_UNIT);
+  /* h264parse calls whatever comes first a key frame. */
+  const gboolean is_doubtful = GST_BUFFER_IS_DISCONT (packet) && !self->is_mpeg4;
+  if (is_key && (self->in_decoding_order ? !is_doubtful : is_timed))
+    self->awaits_key = FALSE;
+  if (self->awaits_key)
+    return GST_PAD_PROBE_DROP;
+
+  if (self->in_decoding_order) {
+    /* The decoder hands out decoding times in rising order, once a key frame has had both kinds.
+     * Key frames alone keep both: libav decodes those in parallel, and loses track of some. */
+    self->has_deltas |= !is_key;
+    packet->dts = GST_BUFFER_DTS_IS_VALID (packet) ? packet->dts : packet->pts;
+    packet->pts = self->has_deltas ? GST_CLOCK_TIME_NONE : packet->dts;
+  } else {
+    /* A frame without a time then follows the one before it. */
+    packet->dts = GST_CLOCK_TIME_NONE;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+on_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Stamps *self = data;
+  if (GST_IS_BUFFER (info->data)) {
+    info->data = gst_buffer_make_writable (info->data);
+    return on_packet (self, info->data);
+  }
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_STOP) {
+    self->awaits_key = TRUE;
+    self->has_deltas = FALSE;
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+void
+cls_stamps_mend (GstElement *decoder, const char *demuxer)
+{
+  static const char *const ordered[] = {"avidemux", "asfdemux", "mxfdemux", NULL};
+  static const char *const sparse[] = {"mpegpsdemux", "tsdemux", NULL};
+  const Stamps stamps = {
+      .in_decoding_order = g_strv_contains (ordered, demuxer),
+      .is_mpeg4 = g_str_has_prefix (GST_OBJECT_NAME (decoder), "avdec_mpeg4"),
+  };
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (decoder, "sink");
+  if (stamps.in_decoding_order || g_strv_contains (sparse, demuxer))
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH, on_traffic,
+        g_memdup2 (&stamps, sizeof stamps), g_free);
+}
