@@ -68,11 +68,11 @@ describe (VlSiftFilt *sift, const VlSiftKeypoint *key, ClsFeature *feature, GArr
 }
 
 GArray *
-cls_features_find (const ClsModelCamera *camera, guint moment, guint limit)
+cls_features_find (const ClsModelCamera *camera, guint moment, guint limit, gboolean glance)
 {
   const ClsPicture *picture = &camera->pictures[moment];
   GArray *features = g_array_new (FALSE, FALSE, sizeof (ClsFeature));
-  int first_octave = picture->width * picture->height < SMALL_PICTURE ? -1 : 0;
+  int first_octave = glance ? 1 : picture->width * picture->height < SMALL_PICTURE ? -1 : 0;
   VlSiftFilt *sift =
       vl_sift_new ((int) picture->width, (int) picture->height, -1, LEVELS, first_octave);
 

@@ -11,8 +11,10 @@ typedef struct {
   float size;   /* in spans */
 } ClsFeature;
 
-/* About @limit of ClsFeature, spread over the picture and over the scales. */
-GArray *cls_features_find (const ClsModelCamera *camera, guint moment, guint limit);
+/* About @limit of ClsFeature, spread over the picture and over the scales. A @glance leaves
+ * out the finest scale, which is three quarters of the work. */
+GArray *cls_features_find (
+    const ClsModelCamera *camera, guint moment, guint limit, gboolean glance);
 
 /* Appends to @matches the features that are each other's clear favourite, as copies of @pattern
  * with their positions and size ratio. */

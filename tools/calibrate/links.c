@@ -21,10 +21,14 @@
 #define STILL 1.0
 #define OVERLAY_REACH 25
 #define SAME_PICTURE_SHARE 0.8
+/* A glance is tried on pictures of so many pixels, and is enough if each link has so many cells. */
+#define GLANCE_PIXELS 800000
+#define GLANCE_CELLS (3 * MIN_CELLS)
 
 typedef struct {
   const ClsRigModel *model;
   ClsLensType lens_type;
+  gboolean glance;     /* at all moments but one */
   GPtrArray *features; /* by camera and moment */
   GArray *links;
   gboolean *same_picture; /* by link */
@@ -36,14 +40,22 @@ features_of (const Search *search, guint camera, guint moment)
   return search->features->pdata[camera * search->model->n_moments + moment];
 }
 
+static gboolean
+is_glance (const Search *search, guint moment)
+{
+  return search->glance && moment != search->model->n_moments / 2;
+}
+
 static void
 find_features (guint index, gpointer data)
 {
   const Search *search = data;
   const ClsRigModel *model = search->model;
+  guint limit = MIN (FEATURES_A_MOMENT / model->n_cameras, FEATURES_A_PICTURE);
+  gboolean glance = is_glance (search, index % model->n_moments);
 
   search->features->pdata[index] = cls_features_find (&model->cameras[index / model->n_moments],
-      index % model->n_moments, MIN (FEATURES_A_MOMENT / model->n_cameras, FEATURES_A_PICTURE));
+      index % model->n_moments, glance ? limit / 3 : limit, glance);
 }
 
 /* An overlay keeps its distance from one edge or the other where the pictures differ in size. */
@@ -106,7 +118,9 @@ find_link (guint index, gpointer data)
 
   link->candidates = cls_matches_new ();
   for (guint moment = 0; moment < model->n_moments; moment++) {
-    ClsMatch pattern = {.camera = {link->camera[0], link->camera[1]}, .moment = moment};
+    ClsMatch pattern = {.camera = {link->camera[0], link->camera[1]},
+        .moment = moment,
+        .rough = is_glance (search, moment)};
     const GArray *first = features_of (search, link->camera[0], moment);
 
     cls_features_match (
@@ -220,13 +234,13 @@ check_joined (const ClsRigModel *model, const GArray *links, GError **error)
       outside, inside);
 }
 
-GArray *
-cls_links_find (const ClsRigModel *model, ClsLensType lens_type, GError **error)
+static GArray *
+find_links (const ClsRigModel *model, ClsLensType lens_type, gboolean glance, GError **error)
 {
   g_autoptr (GPtrArray) features = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_autoptr (GArray) links = g_array_new (FALSE, TRUE, sizeof (ClsLink));
   gboolean same_picture[CLS_MAX_CAMERAS * CLS_MAX_CAMERAS / 2] = {0};
-  Search search = {model, lens_type, features, links, same_picture};
+  Search search = {model, lens_type, glance, features, links, same_picture};
 
   g_ptr_array_set_size (features, (int) (model->n_cameras * model->n_moments));
   cls_parallel_for (features->len, find_features, &search);
@@ -255,4 +269,30 @@ cls_links_find (const ClsRigModel *model, ClsLensType lens_type, GError **error)
   }
   g_array_sort (links, compare_trust);
   return check_joined (model, links, error) ? g_steal_pointer (&links) : NULL;
+}
+
+static gboolean
+is_enough (const ClsConsensus *weakest)
+{
+  guint exact = 0;
+
+  for (guint i = 0; i < weakest->matches->len; i++)
+    exact += !cls_match_at (weakest->matches, i)->rough;
+  return weakest->cells >= GLANCE_CELLS && exact >= GLANCE_CELLS;
+}
+
+/* Where one moment shows enough, the others mostly repeat it. A glance at them still tells whether
+ * the cameras move. */
+GArray *
+cls_links_find (const ClsRigModel *model, ClsLensType lens_type, GError **error)
+{
+  const ClsPicture *picture = model->cameras[0].pictures;
+
+  if (model->n_moments > 1 && picture->width * picture->height >= GLANCE_PIXELS) {
+    g_autoptr (GArray) links = find_links (model, lens_type, TRUE, NULL);
+
+    if (links && is_enough (&cls_link_at (links, links->len - 1)->consensus))
+      return g_steal_pointer (&links);
+  }
+  return find_links (model, lens_type, FALSE, error);
 }

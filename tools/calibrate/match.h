@@ -10,6 +10,7 @@ typedef struct {
   guint moment;
   /* Of the feature in the second camera to that in the first, in spans; 0 where not known. */
   float size_ratio;
+  gboolean rough; /* from a glance: it tells what overlaps and what moves, but no lens */
 } ClsMatch;
 
 #define cls_match_at(matches, index) (&g_array_index (matches, ClsMatch, index))

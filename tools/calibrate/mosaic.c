@@ -104,7 +104,10 @@ collect_matches (const ClsRigModel *model, const GArray *links)
     const ClsLink *link = cls_link_at (links, i);
     g_autoptr (GArray) near = cls_matches_within (link->candidates, model, TOLERANCE);
 
-    g_array_append_vals (matches, near->data, near->len);
+    for (guint j = 0; j < near->len; j++) {
+      if (!cls_match_at (near, j)->rough)
+        g_array_append_vals (matches, cls_match_at (near, j), 1);
+    }
     cls_patch_probes_spread (model, link->camera, a_pair, probes);
   }
 
