@@ -106,7 +106,7 @@ start_over (ClsReader *self, GError **error)
     reason[strlen (reason) - 1] = '\0';
   return cls_fail (error, CLS_ERROR_FILE,
       "cannot read %s (%s). Is it a whole recording or picture? A copy that was cut off has to be "
-      "made again.",
+      "made again, and a rare format converted to a usual one, such as H.264 in an MP4.",
       self->path, reason);
 }
 
