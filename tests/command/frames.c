@@ -51,6 +51,18 @@ test_other_and_variable_rates_are_paired_by_time (void)
   assert_contains (run ("clstitch sync dawn.mp4")->err, " 30 fps");
 }
 
+/* As a phone writes it: B-frames, no edit list, and times that are a little uneven. */
+static void
+test_a_phone_keeps_its_rate_and_last_frames (void)
+{
+  make_counter ("phone.mp4", "30", 0, 200,
+      "-vf 'settb=1/90000,setpts=3000*N+500*between(N\\,40\\,90)' -fps_mode passthrough "
+      "-enc_time_base 1/90000 -use_editlist 0 " H264);
+  run ("clstitch phone.mp4 phone.mp4 " EXACT " --offset 1=0 -o phone.mkv");
+  assert_counts ("phone.mkv", 0, 0, 200);
+  g_assert_cmpstr (probe ("phone.mkv", "v", "r_frame_rate"), ==, "30/1");
+}
+
 /* Each chapter's sound lasts longer than its frames, as AAC's does. */
 static void
 test_ten_joins_lose_no_frame (void)
@@ -157,6 +169,7 @@ main (int argc, char **argv)
   ADD (start_and_duration_cut_on_exact_frames);
   ADD (first_timestamps_and_edit_lists_do_not_count);
   ADD (other_and_variable_rates_are_paired_by_time);
+  ADD (a_phone_keeps_its_rate_and_last_frames);
   ADD (ten_joins_lose_no_frame);
   ADD (the_first_cameras_sound_stays_with_its_frames);
   ADD (a_grey_camera_stays_grey);

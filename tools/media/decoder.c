@@ -102,6 +102,8 @@ on_stream_added (GstElement *demuxer, GstPad *pad, ClsDecoder *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gboolean is_video = g_str_has_prefix (GST_PAD_NAME (pad), "video");
+  if (is_video)
+    cls_quicktime_mend_video (self->source, pad);
   if (is_video && !self->has_video && self->params.kind != CLS_READ_SOUND)
     cls_damage_watch (self->damage, pad);
   self->has_video |= is_video;

@@ -2,6 +2,9 @@
 
 #include "media/box.h"
 
+/* Data of this name on the file's pad: frames are shown past the length of their track. */
+#define ENDS_LATE "cls-ends-late"
+
 /* Offsets in a sound's sample entry. Each version's fields follow those of version 0, and its
  * children follow them. */
 enum {
@@ -85,19 +88,8 @@ find_child (const guint8 *box, gsize from, const char *type)
   return box ? (guint8 *) cls_box_find (box, from, type) : NULL;
 }
 
-/* The demuxer stops at a track's length, though frames are shown later than they are decoded. */
 static void
-double_length (guint8 *header)
-{
-  gsize at = header && GST_READ_UINT32_BE (header) >= 32 && header[CLS_BOX_HEADER] == 0 ? 24 : 36;
-  if (header && GST_READ_UINT32_BE (header) >= at + 4) {
-    guint64 doubled = 2ull * GST_READ_UINT32_BE (header + at);
-    GST_WRITE_UINT32_BE (header + at, MIN (doubled, G_MAXUINT32));
-  }
-}
-
-static void
-mend_track (const guint8 *track)
+mend_track (GstPad *pad, const guint8 *track)
 {
   const guint8 *media = find_child (track, CLS_BOX_HEADER, "mdia");
   const guint8 *table =
@@ -106,7 +98,7 @@ mend_track (const guint8 *track)
   if (entry && GST_READ_UINT32_BE (entry) >= END_0)
     mend_entry (entry);
   if (find_child (table, CLS_BOX_HEADER, "ctts") && !find_child (track, CLS_BOX_HEADER, "edts"))
-    double_length (find_child (media, CLS_BOX_HEADER, "mdhd"));
+    g_object_set_data (G_OBJECT (pad), ENDS_LATE, pad);
 }
 
 static GstPadProbeReturn
@@ -123,7 +115,7 @@ on_read (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 
   for (const guint8 *track = cls_box_find (map.data, CLS_BOX_HEADER, "trak"); track;
        track = cls_box_find (map.data, track - map.data + GST_READ_UINT32_BE (track), "trak"))
-    mend_track (track);
+    mend_track (pad, track);
   gst_buffer_unmap (info->data, &map);
   return GST_PAD_PROBE_OK;
 }
@@ -132,4 +124,25 @@ void
 cls_quicktime_mend (GstPad *pad)
 {
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_read, NULL, NULL);
+}
+
+static GstPadProbeReturn
+drop_stop (GstPad *video, GstPadProbeInfo *info, gpointer unused)
+{
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_SEGMENT) {
+    GstSegment segment;
+    gst_event_copy_segment (info->data, &segment);
+    segment.stop = GST_CLOCK_TIME_NONE;
+    GstEvent *endless = gst_event_new_segment (&segment);
+    gst_event_set_seqnum (endless, gst_event_get_seqnum (info->data));
+    gst_event_take ((GstEvent **) &info->data, endless);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+void
+cls_quicktime_mend_video (GstPad *pad, GstPad *video)
+{
+  if (g_object_get_data (G_OBJECT (pad), ENDS_LATE))
+    gst_pad_add_probe (video, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_stop, NULL, NULL);
 }
