@@ -158,6 +158,15 @@ test_what_is_left_out_is_said (void)
   assert_contains (run ("%s o.mp4", job)->err, "the sound of said.mov is left out");
 }
 
+static void
+test_a_dvds_deep_pcm_draws_a_warning (void)
+{
+  record ("16.vob", 48000, 2, "-c:a pcm_dvd -sample_fmt s16");
+  g_assert_null (strstr (run ("clstitch sync 16.vob")->err, "distorted"));
+  record ("24.vob", 48000, 2, "-c:a pcm_dvd -sample_fmt s32");
+  assert_contains (run ("clstitch sync 24.vob")->err, "24.vob will be distorted");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -168,5 +177,6 @@ main (int argc, char **argv)
   ADD (iso_pcm_is_read);
   ADD (left_and_right_stay_apart_in_the_panorama);
   ADD (what_is_left_out_is_said);
+  ADD (a_dvds_deep_pcm_draws_a_warning);
   return scratch_run_tests ();
 }

@@ -171,6 +171,9 @@ on_pad_added (GstElement *bin, GstPad *pad, ClsDecoder *self)
   guint track = self->info.sound.tracks + self->info.sound.other_tracks;
   if (is_sound (caps))
     note_sound (&self->info, fields);
+  if (track == 0 && g_str_equal (self->demuxer, "mpegpsdemux"))
+    self->info.has_deep_dvd_pcm |=
+        !g_strcmp0 (gst_structure_get_string (fields, "format"), "S24BE");
   /* An image/ stream beside a video is a thumbnail. */
   self->info.picture_streams += g_str_has_prefix (gst_structure_get_name (fields), "video/");
 

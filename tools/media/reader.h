@@ -30,6 +30,7 @@ typedef struct {
   gboolean still, is_matroska, is_avi;
   ClsSoundInfo sound;
   gboolean has_unknown_sound; /* that no installed decoder takes */
+  gboolean has_deep_dvd_pcm;  /* of more than 16 bits, which dvdlpcmdec garbles */
   guint picture_streams;
   guint rotation;  /* degrees clockwise */
   gint64 duration; /* what the header says, or -1 */

@@ -244,6 +244,11 @@ cls_recording_open (const char *path, GError **error)
       return NULL;
   }
 
+  if (self->info.has_deep_dvd_pcm)
+    g_ptr_array_add (self->warnings,
+        g_strdup_printf ("the sound of %s will be distorted, as GStreamer misreads a DVD's PCM of "
+                         "more than 16 bits. Convert it to 16 bits.",
+            path));
   if (self->info.picture_streams > 1)
     g_ptr_array_add (self->warnings,
         g_strdup_printf ("%s has %u video tracks, and only the first is read. If they are lenses, "
