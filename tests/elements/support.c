@@ -253,14 +253,21 @@ test_pipeline_settle (TestPipeline *self)
       gst_element_get_state (self->pipeline, NULL, NULL, PATIENCE), GST_STATE_CHANGE_SUCCESS);
 }
 
+static gboolean
+has_ended (GstPad *pad)
+{
+  g_autoptr (GstEvent) end = gst_pad_get_sticky_event (pad, GST_EVENT_EOS, 0);
+
+  return end != NULL;
+}
+
 static void
 await_end (const GValue *source, gpointer unused)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (g_value_get_object (source), "src");
   gint64 deadline = g_get_monotonic_time () + GST_TIME_AS_USECONDS (PATIENCE);
-  g_autoptr (GstEvent) end = NULL;
 
-  while ((end = gst_pad_get_sticky_event (pad, GST_EVENT_EOS, 0)) == NULL) {
+  while (!has_ended (pad)) {
     fail_if (g_get_monotonic_time () > deadline, "%s:%s does not end", GST_DEBUG_PAD_NAME (pad));
     g_usleep (100);
   }
