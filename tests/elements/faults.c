@@ -3,6 +3,8 @@
 #include "driver-shim.h"
 #include "support.h"
 
+#include <gst/base/gstaggregator.h>
+
 #define SOURCE(n) \
   "videotestsrc num-buffers=3 pattern=" #n " ! video/x-raw,format=NV12,width=128,height=46 "
 #define ORDINARY "! identity drop-allocation=true "
@@ -63,6 +65,13 @@ count_error (GstMessage *message, GHashTable *senders, Outcome *outcome)
   gst_message_unref (message);
 }
 
+/* After 1.22, an aggregator that has ended leaves its sources waiting, and tells them nothing. */
+static gboolean
+tells_sources (GstElement *element)
+{
+  return !GST_CHECK_VERSION (1, 23, 0) || !GST_IS_AGGREGATOR (element);
+}
+
 static Outcome
 play (const char *description, GstContext *device)
 {
@@ -81,7 +90,7 @@ play (const char *description, GstContext *device)
   if (starts)
     test_pipeline_play (p);
   count_error (test_pipeline_pop (p, p->ends), senders, &outcome);
-  if (starts) {
+  if (starts && tells_sources (test_pipeline_get (p, "e"))) {
     /* After an error the pipeline stays paused, and the sink would hold the sources back. */
     gst_element_set_state (test_pipeline_get (p, "out"), GST_STATE_PLAYING);
     test_pipeline_await_sources (p);
