@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { H264_IDR = 5, H265_IDR_W_RADL = 19, H265_IDR_N_LP = 20 };
+
 typedef struct {
   gboolean in_decoding_order, is_mpeg4;
   gboolean awaits_key; /* after a seek, which without an index may end anywhere */
@@ -19,8 +21,35 @@ flag_mpeg4 (GstBuffer *packet)
     GST_BUFFER_FLAG_SET (packet, GST_BUFFER_FLAG_DELTA_UNIT);
 }
 
+/* Times are counted on from the key frame that decoding starts at. In H.264 and H.265 that has to
+ * be an IDR picture: after any other, decoders differ in how many frames they leave out. */
+static gboolean
+can_count_from (GstPad *pad, GstBuffer *packet)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+  const gboolean is_h264 = gst_structure_has_name (fields, "video/x-h264");
+  const gboolean has_lengths = gst_structure_has_field (fields, "codec_data");
+  gboolean is_idr = FALSE;
+  GstMapInfo map;
+  if (!is_h264 && !gst_structure_has_name (fields, "video/x-h265"))
+    return TRUE;
+  if (!gst_buffer_map (packet, &map, GST_MAP_READ))
+    return FALSE;
+
+  /* Each unit follows four bytes: its length, or a start code. */
+  for (guint64 at = 0; !is_idr && at + 4 < map.size;
+       at += has_lengths ? 4ull + GST_READ_UINT32_BE (map.data + at) : 1) {
+    const guint type = is_h264 ? map.data[at + 4] & 31 : map.data[at + 4] >> 1;
+    is_idr = (has_lengths || GST_READ_UINT24_BE (map.data + at + 1) == 1) &&
+             (is_h264 ? type == H264_IDR : type == H265_IDR_W_RADL || type == H265_IDR_N_LP);
+  }
+  gst_buffer_unmap (packet, &map);
+  return is_idr;
+}
+
 static GstPadProbeReturn
-on_packet (Stamps *self, GstBuffer *packet)
+on_packet (Stamps *self, GstPad *pad, GstBuffer *packet)
 {
   const gboolean is_timed = GST_BUFFER_PTS_IS_VALID (packet);
   /* An MXF's index may have the true times. */
@@ -29,9 +58,8 @@ on_packet (Stamps *self, GstBuffer *packet)
   if (self->is_mpeg4)
     flag_mpeg4 (packet);
   const gboolean is_key = !GST_BUFFER_FLAG_IS_SET (packet, GST_BUFFER_FLAG_DELTA_UNIT);
-  /* h264parse calls whatever comes first a key frame. */
-  const gboolean is_doubtful = GST_BUFFER_IS_DISCONT (packet) && !self->is_mpeg4;
-  if (is_key && (self->in_decoding_order ? !is_doubtful : is_timed))
+  if (self->awaits_key && is_key &&
+      (self->in_decoding_order ? can_count_from (pad, packet) : is_timed))
     self->awaits_key = FALSE;
   if (self->awaits_key)
     return GST_PAD_PROBE_DROP;
@@ -55,7 +83,7 @@ on_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   Stamps *self = data;
   if (GST_IS_BUFFER (info->data)) {
     info->data = gst_buffer_make_writable (info->data);
-    return on_packet (self, info->data);
+    return on_packet (self, pad, info->data);
   }
   if (GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_STOP) {
     self->awaits_key = TRUE;
