@@ -4,7 +4,7 @@
 #include "media/colours.h"
 #include "media/conversion.h"
 #include "media/quicktime.h"
-#include "media/stamps.h"
+#include "media/timestamps.h"
 #include "media/transport.h"
 
 #include <gst/app/gstappsink.h>
@@ -116,7 +116,7 @@ on_element_added (GstBin *bin, GstElement *element, ClsDecoder *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GstElementFactory *factory = gst_element_get_factory (element);
   if (GST_IS_VIDEO_DECODER (element))
-    cls_stamps_mend (element, self->demuxer);
+    cls_timestamps_mend (element, self->demuxer);
   if (!factory || !gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_DEMUXER))
     return;
   self->demuxer = GST_OBJECT_NAME (factory);

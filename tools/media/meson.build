@@ -4,7 +4,7 @@ media_dep = declare_dependency(
   link_with: static_library('clstitch-media',
     'avi.c', 'box.c', 'chapters.c', 'colours.c', 'conversion.c', 'damage.c', 'decoder.c',
     'frames.c', 'losses.c', 'quicktime.c', 'reader.c', 'recording.c', 'sound.c', 'sphere.c',
-    'stamps.c', 'transport.c',
+    'timestamps.c', 'transport.c',
     include_directories: '..',
     dependencies: media_deps,
     gnu_symbol_visibility: 'hidden',

@@ -10,4 +10,4 @@
 #include <gst/gst.h>
 
 /* @decoder is one of pictures, and comes after the element that is called @demuxer. */
-void cls_stamps_mend (GstElement *decoder, const char *demuxer);
+void cls_timestamps_mend (GstElement *decoder, const char *demuxer);

@@ -1,4 +1,4 @@
-#include "media/stamps.h"
+#include "media/timestamps.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@ typedef struct {
   gboolean in_decoding_order, is_mpeg4;
   gboolean awaits_key; /* after a seek, which without an index may end anywhere */
   gboolean has_deltas; /* since the last seek */
-} Stamps;
+} Timestamps;
 
 /* An AVI that has lost its index calls every frame a key frame, and MPEG-4 passes no parser. */
 static void
@@ -49,7 +49,7 @@ can_count_from (GstPad *pad, GstBuffer *packet)
 }
 
 static GstPadProbeReturn
-on_packet (Stamps *self, GstPad *pad, GstBuffer *packet)
+on_packet (Timestamps *self, GstPad *pad, GstBuffer *packet)
 {
   const gboolean is_timed = GST_BUFFER_PTS_IS_VALID (packet);
   /* An MXF's index may have the true times. */
@@ -80,7 +80,7 @@ on_packet (Stamps *self, GstPad *pad, GstBuffer *packet)
 static GstPadProbeReturn
 on_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  Stamps *self = data;
+  Timestamps *self = data;
   if (GST_IS_BUFFER (info->data)) {
     info->data = gst_buffer_make_writable (info->data);
     return on_packet (self, pad, info->data);
@@ -93,11 +93,11 @@ on_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 void
-cls_stamps_mend (GstElement *decoder, const char *demuxer)
+cls_timestamps_mend (GstElement *decoder, const char *demuxer)
 {
   static const char *const ordered[] = {"avidemux", "asfdemux", "mxfdemux", NULL};
   static const char *const sparse[] = {"mpegpsdemux", "tsdemux", NULL};
-  const Stamps stamps = {
+  const Timestamps stamps = {
       .in_decoding_order = g_strv_contains (ordered, demuxer),
       .is_mpeg4 = g_str_has_prefix (GST_OBJECT_NAME (decoder), "avdec_mpeg4"),
   };
