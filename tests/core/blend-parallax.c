@@ -235,7 +235,7 @@ test_a_split_picture_comes_back (ClsStorage storage)
 static void
 test_other_formats (void)
 {
-  static const char *const formats[] = {"I420_10LE", "YUY2", "BGRA"};
+  static const char *const formats[] = {"I420_10LE", "YUY2", "BGRx", "BGRA"};
 
   for (guint i = 0; i < (test_small () ? 1 : G_N_ELEMENTS (formats)); i++) {
     const View view = {.contrast = 1, .seed = i};
