@@ -322,8 +322,6 @@ prefetch_block (PLANES, Block b)
     prefetch_plane (PASS (to2), &to, 2, b);
   }
 }
-#else
-#define prefetch_block(...)
 #endif
 
 __kernel void
@@ -342,7 +340,9 @@ convert (PLANES, int width, int height, int band)
       if (round)
         pair = last;
       for (; pair <= last; pair += VEC) {
+#if HOST_MEMORY
         prefetch_block (PASS_PLANES, (Block){pair, y, width, height});
+#endif
         convert_block (PASS_PLANES, (Block){pair, y, width, height}, true);
       }
     }

@@ -64,8 +64,9 @@ write_part (__global uchar *restrict to, const Bytes *from, int count)
       __builtin_shufflevector (a, b, SIXTEEN (OF_TWO, k)), c, SIXTEEN (OF_THREE, k))
 
 #define OF_PAIRS(k) ((k) / 2 + (k) % 2 * 16)
-#define ZIP_PAIRS(a, b, ...) \
-  as_ushort16 (__builtin_shufflevector (as_uint8 (a), as_uint8 (b), __VA_ARGS__))
+#define ZIP_PAIRS(a, b, k)               \
+  as_ushort16 (__builtin_shufflevector ( \
+      as_uint8 (a), as_uint8 (b), k, k + 8, k + 1, k + 9, k + 2, k + 10, k + 3, k + 11))
 
 typedef char Bytes32 __attribute__ ((vector_size (32)));
 
@@ -151,10 +152,10 @@ weave (ushort16 *w, int n)
     w[1] = BRAID (a, b, c, 16);
     w[2] = BRAID (a, b, c, 32);
   } else if (n == 4) {
-    w[0] = ZIP_PAIRS (interleave (a, b, 0), interleave (c, d, 0), 0, 8, 1, 9, 2, 10, 3, 11);
-    w[1] = ZIP_PAIRS (interleave (a, b, 0), interleave (c, d, 0), 4, 12, 5, 13, 6, 14, 7, 15);
-    w[2] = ZIP_PAIRS (interleave (a, b, 8), interleave (c, d, 8), 0, 8, 1, 9, 2, 10, 3, 11);
-    w[3] = ZIP_PAIRS (interleave (a, b, 8), interleave (c, d, 8), 4, 12, 5, 13, 6, 14, 7, 15);
+    w[0] = ZIP_PAIRS (interleave (a, b, 0), interleave (c, d, 0), 0);
+    w[1] = ZIP_PAIRS (interleave (a, b, 0), interleave (c, d, 0), 4);
+    w[2] = ZIP_PAIRS (interleave (a, b, 8), interleave (c, d, 8), 0);
+    w[3] = ZIP_PAIRS (interleave (a, b, 8), interleave (c, d, 8), 4);
   }
 }
 
