@@ -64,10 +64,13 @@ find_match (SRC (matches), ClsStripSize size, ClsParallaxPoint point, float othe
   return found;
 }
 
-/* Each point checks the matcher's shift against no shift, the field so far and its hint,
- * and refines the best. @field and @hints count as 0 if @fresh.
+/* Each point checks the matcher's shift against no shift, its last start, the field so far and its
+ * hint, and refines the best. All but the matcher's count as 0 if @fresh.
  *
- * A find is stored as its firmness, the trace of that, and its shift. */
+ * Only a clearly better shift replaces the last start. So a still scene comes to rest, although
+ * finds make the field and the hints, and those the next finds.
+ *
+ * A find is stored as its firmness, the trace of that, its shift, and the shift it started from. */
 __kernel void
 parallax_find (__global const ClsParallaxPoint *restrict points, int n_points, ClsStripSize size,
     SRC (a), SRC (b), SRC (matches), __global const float2 *restrict field,
@@ -79,15 +82,17 @@ parallax_find (__global const ClsParallaxPoint *restrict points, int n_points, C
   {
     const ClsParallaxPoint point = points[i];
     const float2 held = fresh ? 0 : field[i], hint = fresh ? 0 : hints[i];
+    const float2 last = fresh ? 0 : finds[point.corner].s67;
     const float2 matched = (float2) (find_match (PASS (matches), size, point, held.x), held.y);
+    float2 start = 0;
     Find find = {0};
     Moments moments = {0};
     float best = HOPELESS;
 
-    _Pragma ("unroll 1") for (int n = 0; n < 4; n++)
+    _Pragma ("unroll 1") for (int n = 0; n < 5; n++)
     {
-      const float2 shift = n == 0 ? 0 : n == 1 ? held : n == 2 ? hint : matched;
-      const float2 apart = shift - find.shift;
+      const float2 shift = n == 0 ? 0 : n == 1 ? last : n == 2 ? held : n == 3 ? hint : matched;
+      const float2 apart = shift - start;
       const Patches patches = find_patches (strips, point, shift);
 
       if (!patches.fits || (n > 0 && apart.x * apart.x + apart.y * apart.y < 0.1f))
@@ -98,17 +103,17 @@ parallax_find (__global const ClsParallaxPoint *restrict points, int n_points, C
       if (likeness (m) > best) {
         best = likeness (m) + LOYALTY;
         moments = m;
-        find.shift = shift;
+        start = shift;
       }
       /* Where the pictures agree as they are, nothing can do better. */
       if (n == 0 && m.variance_a + m.variance_b - 2 * m.covariance < 0.01f * NOISE)
         break;
     }
     if (moments.covariance > 0)
-      find = refine (strips, find_patches (strips, point, find.shift), moments, find.shift);
+      find = refine (strips, find_patches (strips, point, start), moments, start);
 
     finds[point.corner] =
-        (float8) (find.firmness, find.firmness.x + find.firmness.z, bounded (find.shift), 0, 0);
+        (float8) (find.firmness, find.firmness.x + find.firmness.z, bounded (find.shift), start);
   }
 }
 

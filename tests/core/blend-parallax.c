@@ -361,6 +361,41 @@ test_noise_does_not_move_the_field (void)
   }
 }
 
+/* Boxes at many depths hide different things from each camera, so many points are in doubt. */
+static void
+test_a_still_scene_of_many_depths_comes_to_rest (void)
+{
+  for (guint seed = 0; seed < 4 && !too_slow (); seed++) {
+    g_auto (Cameras) cameras = film_pair ("NV12", (View){.contrast = 1, .seed = seed}, 4, 0);
+
+    for (guint box = 0; box < 24; box++) {
+      const gint width = RANDOM (12, 48), height = RANDOM (12, 48), shift = 6 + (gint) box;
+      const gint left = RANDOM (shift, OVERLAP - width), top = RANDOM (0, HEIGHT - height);
+      g_autoptr (TestPicture) face =
+          film ("NV12", width, height, (View){.contrast = 1, .seed = g_test_rand_int ()});
+
+      FOR_SAMPLES (face, 0, x, y) {
+        const guint code = test_picture_get (face, 0, x, y);
+
+        test_picture_set (cameras.at[0], 0, OWN + left + x, top + y, code);
+        test_picture_set (cameras.at[1], 0, left - shift + x, top + y, code);
+      }
+    }
+
+    g_autoptr (TestBlend) blend =
+        blend_pair (&cameras, cross_fade (OVERLAP, TRUE), CLS_STORAGE_BUFFER);
+
+    for (guint frame = 0; frame < 30; frame++)
+      test_blend_run (blend, cameras.at, 2);
+
+    g_autoptr (TestPicture) rested =
+        test_picture_crop (blend->output, 0, 0, blend->output->video.width, HEIGHT);
+
+    for (guint frame = 0; frame < 10; frame++)
+      test_picture_assert_near (test_blend_run (blend, cameras.at, 2), rested, 0);
+  }
+}
+
 static void
 test_the_field_follows_the_scene (void)
 {
@@ -553,6 +588,8 @@ main (int argc, char **argv)
   g_test_add_func ("/parallax/odd-places", test_odd_places);
   g_test_add_func ("/parallax/unsure-overlaps-are-left-alone", test_unsure_overlaps_are_left_alone);
   g_test_add_func ("/parallax/noise-does-not-move-the-field", test_noise_does_not_move_the_field);
+  g_test_add_func ("/parallax/a-still-scene-of-many-depths-comes-to-rest",
+      test_a_still_scene_of_many_depths_comes_to_rest);
   g_test_add_func ("/parallax/the-field-follows-the-scene", test_the_field_follows_the_scene);
   g_test_add_func ("/parallax/stereo-pairs-keep-their-edges", test_stereo_pairs_keep_their_edges);
   test_add_storages (
