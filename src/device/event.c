@@ -1,8 +1,9 @@
 /* Ordering work between queues, and waiting for it. */
 #include "device/private.h"
 
-/* Microseconds. A wait that is shorter than a sleep can be is spent looking. */
-#define LOOK_TIME 30
+/* Microseconds. The shortest sleep takes about 60, as long as a small frame does, so a wait starts
+ * by looking. */
+#define LOOK_TIME 200
 #define MAX_SLEEP 1000
 
 static cl_int

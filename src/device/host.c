@@ -10,8 +10,10 @@
 
 #define PAGE 4096
 #define CACHE_LINE 64
-/* Less than this is copied sooner than another thread wakes up. */
-#define BYTES_PER_THREAD (2 << 20)
+/* Less than this is copied sooner than another thread wakes up on one of many cores. On one of few
+ * it must first displace a thread, so its share is larger. */
+#define BYTES_PER_THREAD (256 << 10)
+#define MANY_CORES 16
 /* More than these only share the same memory bandwidth. */
 #define MAX_THREADS 8
 /* Microseconds. A thread that copies less often than this keeps a camera's pace and has time, and
@@ -41,7 +43,6 @@ stream_bytes (guint8 *to, const guint8 *from, gsize bytes)
   for (; at + CACHE_LINE <= bytes; at += CACHE_LINE)
     for (gsize i = at; i < at + CACHE_LINE; i += sizeof (__m128i))
       _mm_stream_si128 ((void *) (to + i), _mm_loadu_si128 ((const void *) (from + i)));
-  _mm_sfence ();
 #endif
   memcpy (to + at, from + at, bytes - at);
 }
@@ -64,6 +65,10 @@ copy_band (Copy *copy)
         memcpy (copy->to->data[p] + y * to, copy->from->data[p] + y * from, bytes * run);
     }
   }
+#ifdef __SSE2__
+  /* After each row, it would double the time of a frame that has gaps between them. */
+  _mm_sfence ();
+#endif
 }
 
 static void
@@ -92,10 +97,12 @@ cls_host_frame_copy (const ClsVideo *video, const ClsHostFrame *from, const ClsH
   Copy copy = {.video = video, .from = from, .to = to};
   gsize bytes = (gsize) cls_video_row_bytes (video, 0) * video->height;
   gboolean has_time = last_end && g_get_monotonic_time () - last_end > LEISURE;
-  guint threads = has_time ? 1 : MIN (g_get_num_processors (), MAX_THREADS);
+  guint cores = MIN (g_get_num_processors (), MANY_CORES);
+  guint threads = has_time ? 1 : MIN (cores, MAX_THREADS);
+  gsize share = (gsize) BYTES_PER_THREAD * MANY_CORES / cores;
 
-  copy.is_large = bytes >= BYTES_PER_THREAD;
-  copy.bands = CLAMP (bytes / BYTES_PER_THREAD + 1, 1, threads);
+  copy.is_large = bytes >= share;
+  copy.bands = CLAMP (bytes / share + 1, 1, threads);
   copy.helpers = copy.bands - 1;
   g_mutex_init (&copy.lock);
   g_cond_init (&copy.done);
