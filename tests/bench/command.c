@@ -47,7 +47,8 @@ sweep (gconstpointer data)
 {
   const BenchShape *s = data;
   /* H.264 has no odd sizes. */
-  const guint width = s->width / 4 * 4, height = width / 2, frames = 2 + 30000000 / width / height;
+  const guint width = s->width / 4 * 4, height = width / 2;
+  const guint frames = 2 + 15000000 / width / height * g_get_num_processors ();
   g_autofree char *name = g_strdup_printf ("%s-%u.mp4", s->format, width),
                   *rig = bench_fisheye_rig (width, height),
                   *v360 = g_strdup_printf (BENCH_V360, width, height);
