@@ -174,11 +174,12 @@ main (int argc, char **argv)
 {
   scratch_init (&argc, &argv);
   gst_init (NULL, NULL);
-  /* The noise along the top makes the packets long enough to be spoilt inside. */
-  run (FFMPEG " -f lavfi -i "
+  /* The noise along the top makes the packets long enough to be spoilt inside. Each thread of the
+   * filter and of the encoder would make other ones. */
+  run (FFMPEG " -cpucount 1 -f lavfi -i "
               "\"color=s=64x48:r=%d,geq='%d+N+lt(Y,10)*60*random(0)':128:128,trim=end_frame=%d\" "
               "-f lavfi -i sine=d=5:r=48000 -aac_coder fast -c:v libx264 -qp 1 -g %d -sc_threshold "
-              "0 whole.mp4",
+              "0 -threads 1 whole.mp4",
       FPS, COUNT_ZERO, N_FRAMES, KEY_INTERVAL);
   ADD (a_second_is_lost);
   ADD (healthy_files_give_each_frame_once_and_no_warning);

@@ -94,10 +94,13 @@ note_caps (ClsDamage *self, GstEvent *event)
   self->length_size = version == 1 ? (sizes & 3) + 1 : 0;
 }
 
-static void
+/* FALSE for a blank one. No decoder should get that: on several threads, libav's gives up the whole
+ * frames that it still holds if it meets one near the file's end. */
+static gboolean
 note_packet (ClsDamage *self, GstBuffer *buffer)
 {
   GstMapInfo map;
+  gboolean is_blank = FALSE;
   Packet packet = {
       .time = GST_BUFFER_PTS_IS_VALID (buffer) ? buffer->pts : buffer->dts,
       .broken = GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED),
@@ -105,20 +108,22 @@ note_packet (ClsDamage *self, GstBuffer *buffer)
   };
   if (self->has_units && gst_buffer_map (buffer, &map, GST_MAP_READ)) {
     packet.broken |= units_are_broken (self, map.data, map.size);
+    is_blank = map.size > 1 && memcmp (map.data, map.data + 1, map.size - 1) == 0;
     gst_buffer_unmap (buffer, &map);
   }
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   if (GST_CLOCK_TIME_IS_VALID (packet.time))
     g_array_append_val (self->packets, packet);
+  return !is_blank;
 }
 
 static GstPadProbeReturn
 on_traffic (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   ClsDamage *self = data;
-  if (GST_IS_BUFFER (info->data)) {
-    note_packet (self, info->data);
-  } else if (GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_STOP) {
+  if (GST_IS_BUFFER (info->data))
+    return note_packet (self, info->data) ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_FLUSH_STOP) {
     G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
     g_array_set_size (self->packets, 0);
   } else if (GST_EVENT_TYPE (info->data) == GST_EVENT_CAPS) {

@@ -5,15 +5,20 @@
 enum { H264_IDR = 5, H265_IDR_W_RADL = 19, H265_IDR_N_LP = 20 };
 
 typedef struct {
-  gboolean in_decoding_order, is_mpeg4;
+  gboolean in_decoding_order;
   gboolean awaits_key; /* after a seek, which without an index may end anywhere */
   gboolean has_deltas; /* since the last seek */
 } Timestamps;
 
 /* An AVI that has lost its index calls every frame a key frame, and MPEG-4 passes no parser. */
 static void
-flag_mpeg4 (GstBuffer *packet)
+flag_mpeg4 (const GstStructure *fields, GstBuffer *packet)
 {
+  int version;
+  if (!(gst_structure_get_int (fields, "mpegversion", &version) && version == 4) &&
+      !(gst_structure_get_int (fields, "divxversion", &version) && version >= 4))
+    return;
+
   guint8 head[256];
   gsize size = gst_buffer_extract (packet, 0, head, sizeof head);
   const guint8 *picture = size > 4 ? memmem (head, size - 1, "\0\0\1\xb6", 4) : NULL;
@@ -24,10 +29,8 @@ flag_mpeg4 (GstBuffer *packet)
 /* Times are counted on from the key frame that decoding starts at. In H.264 and H.265 that has to
  * be an IDR picture: after any other, decoders differ in how many frames they leave out. */
 static gboolean
-can_count_from (GstPad *pad, GstBuffer *packet)
+can_count_from (const GstStructure *fields, GstBuffer *packet)
 {
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  const GstStructure *fields = gst_caps_get_structure (caps, 0);
   const gboolean is_h264 = gst_structure_has_name (fields, "video/x-h264");
   const gboolean has_lengths = gst_structure_has_field (fields, "codec_data");
   gboolean is_idr = FALSE;
@@ -55,11 +58,12 @@ on_packet (Timestamps *self, GstPad *pad, GstBuffer *packet)
   /* An MXF's index may have the true times. */
   if (self->in_decoding_order && is_timed && packet->pts > packet->dts)
     return GST_PAD_PROBE_REMOVE;
-  if (self->is_mpeg4)
-    flag_mpeg4 (packet);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+  flag_mpeg4 (fields, packet);
   const gboolean is_key = !GST_BUFFER_FLAG_IS_SET (packet, GST_BUFFER_FLAG_DELTA_UNIT);
   if (self->awaits_key && is_key &&
-      (self->in_decoding_order ? can_count_from (pad, packet) : is_timed))
+      (self->in_decoding_order ? can_count_from (fields, packet) : is_timed))
     self->awaits_key = FALSE;
   if (self->awaits_key)
     return GST_PAD_PROBE_DROP;
@@ -97,10 +101,7 @@ cls_timestamps_mend (GstElement *decoder, const char *demuxer)
 {
   static const char *const ordered[] = {"avidemux", "asfdemux", "mxfdemux", NULL};
   static const char *const sparse[] = {"mpegpsdemux", "tsdemux", NULL};
-  const Timestamps stamps = {
-      .in_decoding_order = g_strv_contains (ordered, demuxer),
-      .is_mpeg4 = g_str_has_prefix (GST_OBJECT_NAME (decoder), "avdec_mpeg4"),
-  };
+  const Timestamps stamps = {.in_decoding_order = g_strv_contains (ordered, demuxer)};
   g_autoptr (GstPad) pad = gst_element_get_static_pad (decoder, "sink");
   if (stamps.in_decoding_order || g_strv_contains (sparse, demuxer))
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH, on_traffic,
