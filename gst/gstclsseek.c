@@ -31,6 +31,29 @@ gst_cls_seek_query (GstAggregator *aggregator, GstQuery *query)
   return TRUE;
 }
 
+/* Takes @seek. Left to choose, each camera would go to a key frame of its own. */
+static GstEvent *
+make_accurate (GstEvent *seek)
+{
+  double rate;
+  GstFormat format;
+  GstSeekFlags flags;
+  GstSeekType start_type, stop_type;
+  gint64 start, stop;
+  GstClockTime interval;
+
+  gst_event_parse_seek (seek, &rate, &format, &flags, &start_type, &start, &stop_type, &stop);
+  gst_event_parse_seek_trickmode_interval (seek, &interval);
+  flags = (flags & ~(GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_NEAREST)) | GST_SEEK_FLAG_ACCURATE;
+
+  GstEvent *accurate = gst_event_new_seek (rate, format, flags, start_type, start, stop_type, stop);
+
+  gst_event_set_seek_trickmode_interval (accurate, interval);
+  gst_event_set_seqnum (accurate, gst_event_get_seqnum (seek));
+  gst_event_unref (seek);
+  return accurate;
+}
+
 gboolean
 gst_cls_seek (GstAggregator *aggregator, GstEvent *event, const GstAggregatorClass *parent_class)
 {
@@ -44,7 +67,7 @@ gst_cls_seek (GstAggregator *aggregator, GstEvent *event, const GstAggregatorCla
     gst_event_unref (event);
     return FALSE;
   }
-  if (!parent_class->src_event (aggregator, event))
+  if (!parent_class->src_event (aggregator, make_accurate (event)))
     return FALSE;
 
   for (guint i = 0; i < pads->len && (flags & GST_SEEK_FLAG_FLUSH) != 0; i++) {

@@ -9,7 +9,8 @@ G_BEGIN_DECLS
 /* Seekable if every linked pad is. */
 gboolean gst_cls_seek_query (GstAggregator *aggregator, GstQuery *query);
 
-/* Hands @event, which it takes, to @parent_class, unless a camera cannot seek. */
+/* Hands @event, which it takes, to @parent_class as an accurate seek, unless a camera cannot seek.
+ */
 gboolean gst_cls_seek (
     GstAggregator *aggregator, GstEvent *event, const GstAggregatorClass *parent_class);
 

@@ -228,6 +228,31 @@ GST_START_TEST (a_seek_gives_the_frames_of_that_time)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+note_seek (GstPad *pad, GstPadProbeInfo *info, gpointer flags)
+{
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_SEEK)
+    gst_event_parse_seek (info->data, NULL, NULL, flags, NULL, NULL, NULL, NULL);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Their key frames differ, so they would be out of step from then on. */
+GST_START_TEST (no_camera_is_sent_to_a_key_frame)
+{
+  g_autoptr (TestPipeline) pipeline = two_recordings (CUT);
+  g_autoptr (GstPad) camera = gst_pad_get_peer (test_pipeline_get (pipeline, "e.sink_1"));
+  GstSeekFlags flags = GST_SEEK_FLAG_NONE;
+
+  gst_pad_add_probe (camera, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, note_seek, &flags, NULL);
+  test_pipeline_settle (pipeline);
+  fail_unless (gst_element_seek_simple (pipeline->pipeline, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_AFTER, GST_SECOND));
+  assert_equals_int (flags, GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE);
+  test_picture_free (test_pipeline_pull (pipeline));
+  assert_equals_uint64 (test_pipeline_pts (pipeline), GST_SECOND);
+}
+GST_END_TEST
+
 GST_START_TEST (a_seek_that_a_camera_cannot_do_leaves_the_stream_running)
 {
   g_autoptr (TestPipeline) pipeline = test_pipeline_new_joining (2, CUT);
@@ -275,6 +300,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, two_stills_give_one_frame);
   tcase_add_test (tests, cameras_at_30_and_29_97_stay_paired_by_time);
   tcase_add_test (tests, a_seek_gives_the_frames_of_that_time);
+  tcase_add_test (tests, no_camera_is_sent_to_a_key_frame);
   tcase_add_test (tests, a_seek_that_a_camera_cannot_do_leaves_the_stream_running);
   tcase_add_test (tests, after_a_flush_the_gains_are_right_at_once);
 }
