@@ -124,9 +124,10 @@ cls_program_get (ClsDevice *device, const ClsProgramParams *params, GError **err
 {
   ClsDevicePrivate *self = CLS_PRIVATE (device);
   const char *extra = g_getenv ("CLS_KERNEL_OPTIONS");
-  g_autofree char *options = g_strdup_printf ("-cl-std=CL1.2 -w -DCPU=%d -DIMAGES=%d %s %s",
-      device->is_cpu, params->storage == CLS_STORAGE_IMAGE, params->options ? params->options : "",
-      extra ? extra : "");
+  /* Without the second, PoCL 7 declares no image functions for OpenCL C 1.2. */
+  const char *images = params->storage == CLS_STORAGE_IMAGE ? "1 -D__opencl_c_images=1" : "0";
+  g_autofree char *options = g_strdup_printf ("-cl-std=CL1.2 -w -DCPU=%d -DIMAGES=%s %s %s",
+      device->is_cpu, images, params->options ? params->options : "", extra ? extra : "");
   g_autofree char *key = g_strjoin ("\n", params->file, options, params->source, NULL);
 
   g_mutex_lock (&self->lock);
