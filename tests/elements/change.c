@@ -163,18 +163,6 @@ GST_START_TEST (an_input_that_shrinks_below_the_overlap_is_an_error)
 GST_END_TEST
 
 static void
-remove_camera (TestPipeline *pipeline, const char *source_name, const char *pad_name)
-{
-  GstElement *source = test_pipeline_get (pipeline, source_name);
-
-  gst_element_release_request_pad (
-      test_pipeline_get (pipeline, "e"), test_pipeline_get (pipeline, pad_name));
-  gst_element_set_locked_state (source, TRUE);
-  gst_element_set_state (source, GST_STATE_NULL);
-  gst_bin_remove (GST_BIN (pipeline->pipeline), source);
-}
-
-static void
 add_camera (TestPipeline *pipeline, const char *name)
 {
   GstElement *source =
@@ -191,7 +179,7 @@ GST_START_TEST (pads_are_released_and_added)
   g_autoptr (TestPicture) right = scene_flat (64, 32, 121);
 
   expect_step (pipeline, 0, 80, 128, 32);
-  remove_camera (pipeline, "in0", "e.sink_0");
+  scene_remove_camera (pipeline, "in0", "e.sink_0");
   test_pipeline_push (pipeline, 1, right, 1);
 
   g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
@@ -204,8 +192,8 @@ GST_START_TEST (pads_are_released_and_added)
   expect_step (pipeline, 2, 48, 96, 32);
 
   /* Time goes on even after a spell without any pad. */
-  remove_camera (pipeline, "in0", "e.sink_0");
-  remove_camera (pipeline, "in1", "e.sink_1");
+  scene_remove_camera (pipeline, "in0", "e.sink_0");
+  scene_remove_camera (pipeline, "in1", "e.sink_1");
   add_camera (pipeline, "in0");
   add_camera (pipeline, "in1");
   expect_step (pipeline, 3, 48, 96, 32);

@@ -1,4 +1,4 @@
-/* Live cameras. But for the last test, the clock moves only when the test says so. */
+/* Live cameras. But for the last two tests, the clock moves only when the test says so. */
 #include "scene.h"
 
 #include <gst/base/gstaggregator.h>
@@ -285,6 +285,49 @@ GST_START_TEST (an_rtp_camera_is_killed_and_restarted)
 GST_END_TEST
 
 static void
+add_source (TestPipeline *pipeline, const char *name)
+{
+  GstElement *source = gst_parse_bin_from_description (
+      "videotestsrc is-live=true pattern=white ! "
+      "video/x-raw,format=NV12,width=64,height=32,framerate=30/1 ! queue",
+      TRUE, NULL);
+
+  gst_element_set_name (source, name);
+  gst_bin_add (GST_BIN (pipeline->pipeline), source);
+  fail_unless (gst_element_link (source, test_pipeline_get (pipeline, "e")));
+  gst_element_sync_state_with_parent (source);
+}
+
+/* By the manual's steps, as after an outage of the network. */
+GST_START_TEST (all_cameras_are_replaced_at_once)
+{
+  g_autoptr (TestPipeline) pipeline =
+      test_pipeline_new (CUT " name=e ! appsink name=out sync=false");
+
+  for (guint round = 0; round < 3; round++) {
+    const GstClockTime added =
+        round ? gst_element_get_current_running_time (pipeline->pipeline) : 0;
+    gboolean shown = FALSE;
+
+    add_source (pipeline, "left");
+    add_source (pipeline, "right");
+    if (round == 0)
+      test_pipeline_play (pipeline);
+    for (guint frames = 0; !shown; frames++) {
+      g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
+
+      shown = test_pipeline_pts (pipeline) > added + TEST_FRAME_TIME (1) &&
+              scene_left (output) == WHITE && scene_right (output) == WHITE;
+      fail_if (frames > 900, "the cameras never show");
+    }
+    test_pipeline_settle (pipeline);
+    scene_remove_camera (pipeline, "left", "e.sink_0");
+    scene_remove_camera (pipeline, "right", "e.sink_1");
+  }
+}
+GST_END_TEST
+
+static void
 add_tests (TCase *tests)
 {
   tcase_add_test (tests, the_latency_is_half_a_frame_and_the_latency_property);
@@ -295,6 +338,7 @@ add_tests (TCase *tests)
   tcase_add_test (tests, frames_that_would_be_late_are_dropped_and_reported);
   tcase_add_test (tests, the_plan_is_made_before_a_live_source_starts);
   tcase_add_test (tests, an_rtp_camera_is_killed_and_restarted);
+  tcase_add_test (tests, all_cameras_are_replaced_at_once);
 }
 
 int

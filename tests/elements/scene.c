@@ -96,3 +96,16 @@ scene_rig (const char *name, guint n)
         images, "i w64 h48 f0 v60 y%d p0 r0 n\"%d.png\"\n", 40 * i - 20 * ((gint) n - 1), i);
   return test_write_file (name, "p f2 w%u h32 v%u\n%s", 40 * n + 10, 40 * n + 10, images->str);
 }
+
+void
+scene_remove_camera (TestPipeline *pipeline, const char *source_name, const char *pad_name)
+{
+  GstElement *source = test_pipeline_get (pipeline, source_name);
+
+  gst_element_set_bus (source, NULL);
+  gst_element_release_request_pad (
+      test_pipeline_get (pipeline, "e"), test_pipeline_get (pipeline, pad_name));
+  gst_element_set_locked_state (source, TRUE);
+  gst_element_set_state (source, GST_STATE_NULL);
+  gst_bin_remove (GST_BIN (pipeline->pipeline), source);
+}

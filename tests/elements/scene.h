@@ -27,6 +27,9 @@ guint scene_right (const TestPicture *picture);
 
 void scene_assert_size (const TestPicture *picture, guint width, guint height);
 
+/* As the manual says. The source's errors no longer count. */
+void scene_remove_camera (TestPipeline *pipeline, const char *source_name, const char *pad_name);
+
 /* Waits until the element has dealt with all that was sent to its @pad. */
 void scene_drain (GstPad *pad);
 
