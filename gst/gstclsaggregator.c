@@ -207,11 +207,22 @@ make_frame (GstClsAggregator *self, GPtrArray *pads, gboolean timeout)
   }
 }
 
+static guint32
+pads_cookie (GstElement *element)
+{
+  GST_OBJECT_LOCK (element);
+  guint32 cookie = element->pads_cookie;
+  GST_OBJECT_UNLOCK (element);
+
+  return cookie;
+}
+
 static GstFlowReturn
 aggregate (GstAggregator *aggregator, gboolean timeout)
 {
   GstClsAggregator *self = GST_CLS_AGGREGATOR (aggregator);
   GstClsAggregatorPrivate *priv = private_of (self);
+  const guint32 cookie = pads_cookie (GST_ELEMENT (self));
   g_autoptr (GPtrArray) pads = gst_cls_pads (self, GST_PAD_SINK);
   GstSegment *segment = output_segment (self);
   GstFlowReturn flow = GST_FLOW_EOS;
@@ -224,6 +235,10 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
 
   if (!g_atomic_int_get (&priv->failed) && !gst_cls_sink_pads_only_repeat (pads))
     flow = make_frame (self, pads, timeout);
+  /* If the last pad has just been released, the parent class finds that all have ended. A true end
+   * comes again. */
+  if (flow == GST_FLOW_EOS && (pads->len == 0 || cookie != pads_cookie (GST_ELEMENT (self))))
+    flow = GST_AGGREGATOR_FLOW_NEED_DATA;
 
   for (guint i = 0; i < pads->len; i++)
     gst_cls_aggregator_pad_report (pads->pdata[i], GST_ELEMENT (self));

@@ -316,11 +316,11 @@ GST_START_TEST (all_cameras_are_replaced_at_once)
     for (guint frames = 0; !shown; frames++) {
       g_autoptr (TestPicture) output = test_pipeline_pull (pipeline);
 
+      fail_if (output == NULL, "the stream has ended");
       shown = test_pipeline_pts (pipeline) > added + TEST_FRAME_TIME (1) &&
               scene_left (output) == WHITE && scene_right (output) == WHITE;
       fail_if (frames > 900, "the cameras never show");
     }
-    test_pipeline_settle (pipeline);
     scene_remove_camera (pipeline, "left", "e.sink_0");
     scene_remove_camera (pipeline, "right", "e.sink_1");
   }

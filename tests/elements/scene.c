@@ -102,6 +102,7 @@ scene_remove_camera (TestPipeline *pipeline, const char *source_name, const char
 {
   GstElement *source = test_pipeline_get (pipeline, source_name);
 
+  test_pipeline_settle (pipeline);
   gst_element_set_bus (source, NULL);
   gst_element_release_request_pad (
       test_pipeline_get (pipeline, "e"), test_pipeline_get (pipeline, pad_name));
