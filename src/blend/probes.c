@@ -5,6 +5,8 @@
 #define MOST_IN_OVERLAP 1024
 #define LEAST_IN_OVERLAP 128
 #define MOST_IN_ALL 8192
+#define CELLS 40 /* along each side of a chart */
+#define TRIES_FOR_PROBE 6
 
 static void
 init (ClsProbes *self, guint n_cameras)
@@ -55,81 +57,115 @@ cls_probes_init_pair (ClsProbes *self, ClsRect area)
   g_array_append_val (self->overlaps, overlap);
 }
 
-/* The probe of @camera at a canvas point; FALSE where it does not lie well within the picture. */
-static gboolean
-place_probe (
-    const ClsLayout *layout, const ClsCoverage *coverage, double x, double y, ClsProbe *probe)
-{
-  ClsMapped mapped;
+/* A camera of a rig, and the cells of its chart that are in or near its picture. */
+typedef struct {
+  const ClsCoverage *coverage;
+  ClsChart chart;
+  guint16 cells[CELLS * CELLS];
+  guint n_cells;
+} Camera;
 
-  cls_layout_map (layout, coverage->camera, x, y, 1, 1, &mapped);
+static double
+fraction (double v)
+{
+  return v - (double) (gint64) v;
+}
+
+/* Point @i of a cell of @chart, by a sequence of low discrepancy, as @camera sees it. */
+static ClsMapped
+map_cell (const ClsLayout *layout, const ClsChart *chart, const Camera *camera, guint cell, guint i)
+{
+  const guint column = cell % CELLS, row = cell / CELLS;
+
+  return cls_layout_map_chart (layout, chart, camera->coverage->camera,
+      (column + fraction (i * 0.7548776662)) / CELLS, (row + fraction (i * 0.5698402910)) / CELLS);
+}
+
+/* Each cell is tried at a point of its own, so that no thin overlap can run between them all. */
+static gboolean
+is_near (const ClsLayout *layout, const ClsChart *chart, const Camera *camera, guint cell)
+{
+  const double side = MAX (chart->size[0], chart->size[1]) / CELLS * camera->chart.scale;
+
+  return map_cell (layout, chart, camera, cell, cell).inside > -side / 2;
+}
+
+/* FALSE where the probe does not lie well within the picture. */
+static gboolean
+place_probe (const ClsLayout *layout, const Camera *camera, ClsMapped mapped, ClsProbe *probe)
+{
   if (!(mapped.inside > CLS_PROBE_WIDTH))
     return FALSE;
   *probe = (ClsProbe){.x = (gint) (mapped.x - (CLS_PROBE_WIDTH - 3) * 0.5F) & ~1,
       .y = (gint) (mapped.y - (CLS_PROBE_HEIGHT - 3) * 0.5F) & ~1,
-      .vignette = cls_coverage_vignette (coverage, layout, mapped.x, mapped.y)};
+      .vignette = cls_coverage_vignette (camera->coverage, layout, mapped.x, mapped.y)};
   return TRUE;
 }
 
-/* The places, in the first camera's list, of the tiles that both cameras have. */
-static GArray *
-shared_tiles (const ClsCoverage *first, const ClsCoverage *second)
-{
-  GArray *shared = g_array_new (FALSE, FALSE, sizeof (guint));
-
-  for (guint i = 0, j = 0; i < first->tiles->len && j < second->tiles->len;) {
-    const ClsCoveredTile *a = CLS_COVERED (first, i), *b = CLS_COVERED (second, j);
-    const gint order = a->row != b->row ? a->row - b->row : a->column - b->column;
-
-    if (order == 0)
-      g_array_append_val (shared, i);
-    i += order <= 0;
-    j += order >= 0;
-  }
-  return shared;
-}
-
+/* The overlap is searched on the first camera's chart. */
 static void
-add_overlap (ClsProbes *self, const ClsLayout *layout, const ClsCoverage *first,
-    const ClsCoverage *second, guint most)
+add_overlap (
+    ClsProbes *self, const ClsLayout *layout, const Camera *first, const Camera *second, guint most)
 {
-  g_autoptr (GArray) shared = shared_tiles (first, second);
-  const guint count = MIN (shared->len * 8, most);
-
-  if (count == 0)
-    return;
-
+  const ClsChart *chart = &first->chart;
+  const double scale = MIN (chart->scale, second->chart.scale) / CELLS;
+  const double room_in_cell =
+      chart->size[0] * scale * chart->size[1] * scale / (CLS_PROBE_WIDTH * CLS_PROBE_HEIGHT);
   ClsOverlap overlap = {
-      .cameras = {(gint) first->camera, (gint) second->camera}, .first = self->n_pairs};
+      .cameras = {(gint) first->coverage->camera, (gint) second->coverage->camera},
+      .first = self->n_pairs};
+  guint16 shared[CELLS * CELLS];
+  guint n = 0;
 
-  for (guint i = 0; i < count; i++) {
-    /* One tile from each equal share of them, and a point in it, by sequences of low discrepancy.
-     */
-    const guint n = (guint) ((i + fmod (i * 0.6180339887, 1)) * shared->len / count);
-    const ClsCoveredTile *tile = CLS_COVERED (first, g_array_index (shared, guint, n));
-    const double x = (tile->column + fmod (i * 0.7548776662, 1)) * CLS_TILE,
-                 y = (tile->row + fmod (i * 0.5698402910, 1)) * CLS_TILE;
+  for (guint i = 0; i < first->n_cells; i++)
+    if (is_near (layout, chart, second, first->cells[i]))
+      shared[n++] = first->cells[i];
+
+  const guint tries = (guint) ceil (MIN (n * room_in_cell, TRIES_FOR_PROBE * most));
+
+  /* The golden ratio has spread the probes evenly over the cells, wherever this stops. */
+  for (guint i = 0; i < tries && overlap.count < (gint) most; i++) {
+    const guint cell = shared[(guint) (fraction (i * 0.6180339887) * n)];
     ClsProbe pair[2];
 
-    if (place_probe (layout, first, x, y, &pair[0]) && place_probe (layout, second, x, y, &pair[1]))
+    if (place_probe (layout, first, map_cell (layout, chart, first, cell, i), &pair[0]) &&
+        place_probe (layout, second, map_cell (layout, chart, second, cell, i), &pair[1]))
       add_pair (self, &overlap, pair);
   }
   if (overlap.count)
     g_array_append_val (self->overlaps, overlap);
 }
 
+static void
+survey (Camera *camera, const ClsLayout *layout, const ClsCoverage *coverage)
+{
+  camera->coverage = coverage;
+  camera->chart = cls_layout_chart (layout, coverage->camera);
+  for (guint cell = 0; cell < CELLS * CELLS; cell++)
+    if (is_near (layout, &camera->chart, camera, cell))
+      camera->cells[camera->n_cells++] = (guint16) cell;
+}
+
 void
 cls_probes_init_rig (ClsProbes *self, const ClsLayout *layout, ClsCoverage *const *coverages)
 {
   const guint n = cls_layout_canvas (layout)->n_cameras;
+  const guint most = CLAMP (MOST_IN_ALL / (2 * n), LEAST_IN_OVERLAP, MOST_IN_OVERLAP);
+  g_autofree Camera *cameras = g_new0 (Camera, n);
 
   init (self, n);
   for (guint i = 0; i < n; i++) {
-    for (guint c = 0; coverages[i] && c < 3; c++)
+    if (!coverages[i])
+      continue;
+    survey (&cameras[i], layout, coverages[i]);
+    for (guint c = 0; c < 3; c++)
       self->priors[i][c] = logf (coverages[i]->factors[c]);
-    for (guint j = i + 1; j < n; j++)
-      if (coverages[i] && coverages[j])
-        add_overlap (self, layout, coverages[i], coverages[j],
-            CLAMP (MOST_IN_ALL / (2 * n), LEAST_IN_OVERLAP, MOST_IN_OVERLAP));
+    for (const Camera *other = cameras, *own = &cameras[i]; other < own; other++) {
+      /* The smaller chart is the finer one. */
+      const gboolean finer = own->chart.size[0] < other->chart.size[0];
+
+      if (other->coverage)
+        add_overlap (self, layout, finer ? own : other, finer ? other : own, most);
+    }
   }
 }

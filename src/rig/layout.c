@@ -4,11 +4,16 @@
 #include "rig/view.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A pixel further out than this has no use, and no precision as a float. */
 #define FAR_PIXELS 1e7
 /* Codecs pad and crop by a few rows, which is not yet another shape. */
 #define ASPECT_TOLERANCE 0.02
+/* Of a chart that holds all directions. */
+#define SPHERE_WIDTH 4
+/* How much further a picture may reach than the scale in its middle suggests. */
+#define LENS_SQUEEZE 1.2
 
 typedef struct {
   ClsSize size;           /* that the camera's own pixels count in */
@@ -171,9 +176,19 @@ apply_masks (
   return inside;
 }
 
-/* @point is what the camera takes for the output pixel (x, y). */
+/* How far the output pixel (x, y) is within the camera's region. */
+static double
+inside_region (const Fit *fit, double x, double y)
+{
+  double across = MIN (x - fit->low[0], fit->high[0] - x),
+         down = MIN (y - fit->low[1], fit->high[1] - y);
+
+  return MIN (across, down);
+}
+
+/* @point is a ray, or a place on the canvas for a camera that has a homography. */
 static ClsMapped
-map_point (const ClsLayout *self, guint index, const double point[3], double x, double y)
+map_point (const ClsLayout *self, guint index, const double point[3], double region)
 {
   const Fit *fit = &self->fits[index];
   double pixel[2],
@@ -182,11 +197,6 @@ map_point (const ClsLayout *self, guint index, const double point[3], double x, 
   if (!(fabs (pixel[0]) + fabs (pixel[1]) < FAR_PIXELS && inside > -FAR_PIXELS))
     return (ClsMapped){NAN, NAN, NAN};
   inside = apply_masks (self->rig, index, point, pixel, inside) * fit->stretch_min;
-
-  double across = MIN (x - fit->low[0], fit->high[0] - x),
-         down = MIN (y - fit->low[1], fit->high[1] - y);
-  double region = MIN (across, down);
-
   return (ClsMapped){(float) ((pixel[0] + 0.5) * fit->stretch[0] - 0.5),
       (float) ((pixel[1] + 0.5) * fit->stretch[1] - 0.5), (float) MIN (inside, region)};
 }
@@ -220,8 +230,64 @@ cls_layout_map (
       }
       cls_rotation_apply (&view->to_world, ray, point);
     }
-    out[i] = map_point (layout, camera, point, at, y);
+    out[i] = map_point (layout, camera, point, inside_region (&layout->fits[camera], at, y));
   }
+}
+
+ClsChart
+cls_layout_chart (const ClsLayout *layout, guint camera)
+{
+  const ClsRig *rig = layout->rig;
+  const ClsCamera *own = &rig->cameras[camera];
+  const Fit *fit = &layout->fits[camera];
+  const double nudge = 1e-3;
+  ClsChart chart = {0};
+  double ray[3];
+
+  for (guint i = 0; i < rig->n_cameras; i++)
+    if (rig->cameras[i].kind == CLS_CAMERA_HOMOGRAPHY)
+      return (ClsChart){TRUE, .size = {layout->view.own.width, layout->view.own.height}, 1};
+
+  memcpy (chart.axes, own->kind == CLS_CAMERA_IMAGE ? &own->optics.to_camera : &own->to_lens,
+      sizeof chart.axes);
+  for (guint i = 0; i < 3; i++)
+    ray[i] = chart.axes[2][i] + nudge * chart.axes[0][i];
+
+  const ClsMapped middle = map_point (layout, camera, chart.axes[2], INFINITY),
+                  beside = map_point (layout, camera, ray, INFINITY);
+  const double to_corner = hypot (fmax (middle.x, fit->size.width * fit->stretch[0] - middle.x),
+      fmax (middle.y, fit->size.height * fit->stretch[1] - middle.y) * fit->stretch[0] /
+          fit->stretch[1]);
+
+  chart.scale = fmax (hypotf (beside.x - middle.x, beside.y - middle.y) / nudge, 1);
+  chart.size[0] = chart.size[1] = fmin (2 * LENS_SQUEEZE * to_corner / chart.scale, SPHERE_WIDTH);
+  return chart;
+}
+
+ClsMapped
+cls_layout_map_chart (
+    const ClsLayout *layout, const ClsChart *chart, guint camera, double u, double v)
+{
+  const ClsView *view = &layout->view;
+  ClsMapped mapped = {NAN, NAN, NAN};
+
+  if (chart->is_canvas) {
+    cls_layout_map (layout, camera, (u * chart->size[0] - 0.5) * view->zoom + view->offset[0],
+        (v * chart->size[1] - 0.5) * view->zoom + view->offset[1], 0, 1, &mapped);
+    return mapped;
+  }
+
+  /* Lambert's azimuthal projection. */
+  const double x = (u - 0.5) * chart->size[0], y = (v - 0.5) * chart->size[1],
+               lift = 1 - (x * x + y * y) / 4;
+  double ray[3];
+
+  if (lift <= 0)
+    return mapped;
+  for (guint i = 0; i < 3; i++)
+    ray[i] = (x * chart->axes[0][i] + y * chart->axes[1][i]) * sqrt (lift) +
+             (2 * lift - 1) * chart->axes[2][i];
+  return map_point (layout, camera, ray, INFINITY);
 }
 
 gboolean

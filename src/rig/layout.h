@@ -36,6 +36,23 @@ typedef struct {
 void cls_layout_map (const ClsLayout *layout, guint camera, double x, double y, double step,
     guint n, ClsMapped *out);
 
+/* A flat map that holds all that one camera sees, whatever the output shows. It is the sphere
+ * around the camera's axis, true to area, or where a homography places any camera, the whole
+ * canvas. */
+typedef struct {
+  gboolean is_canvas;
+  double axes[3][3]; /* the camera's right, down and ahead */
+  double size[2];    /* in radians, or in the canvas's own pixels */
+  double scale;      /* about how many of the camera's pixels one of those is */
+} ClsChart;
+
+ClsChart cls_layout_chart (const ClsLayout *layout, guint camera);
+
+/* Maps the point (@u, @v) of any camera's @chart, each from 0 to 1, into @camera. Regions do not
+ * turn with the sphere, so they count only on the canvas. */
+ClsMapped cls_layout_map_chart (
+    const ClsLayout *layout, const ClsChart *chart, guint camera, double u, double v);
+
 /* Factors for the coded (not linear) R, G and B at a camera's pixel, which undo the vignetting,
  * exposure and white balance that its rig file gives. FALSE where they are 1 for the whole camera.
  */

@@ -1,5 +1,6 @@
 /* Gains that even out the cameras. */
-#include "blend-support.h"
+#include "rig-support.h"
+#include "rig/rig.h"
 
 #include <math.h>
 
@@ -249,6 +250,88 @@ test_a_ring_of_cameras_is_solved_at_once (void)
     g_assert_cmpfloat_with_epsilon (test_picture_get (out, 0, x, 45), 116, 1.5);
 }
 
+/* The gains of two cameras that get darker towards their rims, as lenses make them. */
+static void
+find_gains_in_view (ClsRig *rig, ClsLayoutParams params, float gains[CLS_MAX_CAMERAS][3])
+{
+  const ClsVideo video = test_video ("NV12", 200, 200);
+  g_auto (Inputs) in = {.count = 2};
+  ClsLayout *layout = NULL;
+
+  for (guint i = 0; i < 2; i++) {
+    params.streams[i] = (ClsSize){200, 200};
+    in.at[i] = test_picture_new_flat (&video, 0, 128);
+    FOR_SAMPLES (in.at[i], 0, x, y) {
+      const double falloff = 1 - 0.3 * pow (hypot (x - 99.5, y - 99.5) / 100, 2);
+
+      test_picture_set (in.at[i], 0, x, y, 16 + (guint) lrint ((i ? 120 : 150) * falloff));
+    }
+  }
+  TEST_OK (layout = cls_layout_new (rig, &params, &error));
+
+  g_autoptr (TestBlend) blend = test_blend_new_rig (layout, in.at, DEFAULTS, CLS_STORAGE_BUFFER);
+
+  test_blend_run (blend, in.at, 2);
+  cls_blender_gains (blend->blender, gains);
+}
+
+static void
+check_views (ClsRig *rig, const ClsLayoutParams *views, guint n)
+{
+  float first[CLS_MAX_CAMERAS][3], gains[CLS_MAX_CAMERAS][3];
+
+  find_gains_in_view (rig, views[0], first);
+  g_assert_cmpfloat_with_epsilon (first[1][1] / first[0][1], 1.25, 0.025);
+  for (guint i = 1; i < n; i++) {
+    find_gains_in_view (rig, views[i], gains);
+    g_assert_cmpfloat_with_epsilon (gains[0][1], first[0][1], 1e-4);
+  }
+}
+
+static void
+test_the_view_does_not_change_the_gains (void)
+{
+  /* Back to back, and through long lenses whose overlap is a speck on the sphere. */
+  static const struct {
+    const char *lens;
+    double apart;
+  } rigs[] = {{"f2 v220", 180}, {"f0 v3", 2}};
+
+  if (test_small ())
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (rigs); i++) {
+    const double apart = rigs[i].apart;
+    g_autofree char *text = g_strdup_printf ("p f2 w128 h64 v360\n"
+                                             "i w200 h200 %s y0 n\"0\"\n"
+                                             "i w200 h200 %s y%d n\"1\"\n",
+        rigs[i].lens, rigs[i].lens, (gint) apart);
+    /* All of it, a sliver of the overlap, and none. */
+    const ClsLayoutParams views[] = {{0},
+        {CLS_PROJECTION_RECTILINEAR, .fov = apart / 3, .yaw = apart / 4},
+        {CLS_PROJECTION_RECTILINEAR, .fov = apart / 9}};
+    g_autoptr (ClsRig) rig = NULL;
+
+    TEST_OK (rig = cls_rig_parse (text, -1, "test", &error));
+    check_views (rig, views, G_N_ELEMENTS (views));
+  }
+}
+
+/* The output shows only the middle rows of the canvas, which only the second camera sees. */
+static void
+test_a_cropped_canvas_keeps_its_gains (void)
+{
+  const ClsPlacement placements[] = {
+      {0, .homography = "1 0 0 0 1 0 0 0 1"}, {1, .homography = "1 0 0 0 1 140 0 0 1"}};
+  const ClsLayoutParams views[] = {{.canvas = {200, 600}, .regions = {"0 0 200 200"}},
+      {.canvas = {200, 600}, .regions = {"0 0 200 200"}, .output = {200, 32}}};
+  g_autoptr (ClsRig) rig = NULL;
+
+  if (test_small ())
+    return;
+  TEST_OK (rig = cls_rig_new_from_placements (placements, 2, &error));
+  check_views (rig, views, G_N_ELEMENTS (views));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -265,5 +348,9 @@ main (int argc, char **argv)
       test_an_overlap_that_says_nothing_changes_nothing);
   g_test_add_func (
       "/exposure/a-ring-of-cameras-is-solved-at-once", test_a_ring_of_cameras_is_solved_at_once);
+  g_test_add_func (
+      "/exposure/the-view-does-not-change-the-gains", test_the_view_does_not_change_the_gains);
+  g_test_add_func (
+      "/exposure/a-cropped-canvas-keeps-its-gains", test_a_cropped_canvas_keeps_its_gains);
   return test_run ();
 }
