@@ -7,6 +7,11 @@
 /* The least likeness that is worth refining, and by how much a shift must beat the one in hand. */
 #define HOPELESS 0.3f
 #define LOYALTY 0.03f
+/* What the last start gains in likeness, so that noise does not tip a point between two. */
+#define HABIT 0.07f
+
+/* A find stands until its firmness, or its shift in cells, is off by more than this. */
+#define SAME_FIND 0.3f
 
 /* The most cells by which the pictures are taken to be misaligned along the seam. */
 #define MOST_ALONG 6.0f
@@ -41,6 +46,14 @@ bounded (float2 shift)
   const float2 most = (float2) (CLS_PARALLAX_RANGE, MOST_ALONG), above = MOST (shift, -most);
 
   return LEAST (above, most);
+}
+
+INLINE float
+magnitude (float2 v)
+{
+  const float2 sizes = MOST (v, -v);
+
+  return MOST (sizes.x, sizes.y);
 }
 
 /* The matcher gives disparities by A's cells. This is the one whose cell comes to lie at @point;
@@ -82,14 +95,16 @@ parallax_find (__global const ClsParallaxPoint *restrict points, int n_points, C
   {
     const ClsParallaxPoint point = points[i];
     const float2 held = fresh ? 0 : field[i], hint = fresh ? 0 : hints[i];
-    const float2 last = fresh ? 0 : finds[point.corner].s67;
+    const float8 old = finds[point.corner];
+    const float2 last = fresh ? 0 : old.s67;
     const float2 matched = (float2) (find_match (PASS (matches), size, point, held.x), held.y);
     float2 start = 0;
     Find find = {0};
     Moments moments = {0};
     float best = HOPELESS;
+    bool agree = false;
 
-    _Pragma ("unroll 1") for (int n = 0; n < 5; n++)
+    _Pragma ("unroll 1") for (int n = 0; n < 5 && !agree; n++)
     {
       const float2 shift = n == 0 ? 0 : n == 1 ? last : n == 2 ? held : n == 3 ? hint : matched;
       const float2 apart = shift - start;
@@ -99,21 +114,26 @@ parallax_find (__global const ClsParallaxPoint *restrict points, int n_points, C
         continue;
 
       const Moments m = compare (strips, patches);
+      const float score = likeness (m) + (magnitude (shift - last) == 0 ? HABIT : 0);
 
-      if (likeness (m) > best) {
-        best = likeness (m) + LOYALTY;
+      if (score > best) {
+        best = score + LOYALTY;
         moments = m;
         start = shift;
       }
       /* Where the pictures agree as they are, nothing can do better. */
-      if (n == 0 && m.variance_a + m.variance_b - 2 * m.covariance < 0.01f * NOISE)
-        break;
+      agree = n == 0 && m.variance_a + m.variance_b - 2 * m.covariance < 0.01f * NOISE;
     }
     if (moments.covariance > 0)
       find = refine (strips, find_patches (strips, point, start), moments, start);
 
-    finds[point.corner] =
+    const float8 now =
         (float8) (find.firmness, find.firmness.x + find.firmness.z, bounded (find.shift), start);
+    const float8 change = now - old;
+
+    if (fresh || agree || magnitude (change.s67) > 0 ||
+        MOST (magnitude (change.s33), magnitude (change.s45)) > SAME_FIND)
+      finds[point.corner] = now;
   }
 }
 
@@ -175,14 +195,6 @@ count_votes (__global const float8 *restrict votes, int stride)
   const float rest = REST_ACROSS / (1 + 16 * sum.s0 * sum.s0);
 
   return solve (sum.s012 + (float3) (rest, 0, REST_ALONG), sum.s45);
-}
-
-INLINE float
-magnitude (float2 v)
-{
-  const float2 sizes = MOST (v, -v);
-
-  return MOST (sizes.x, sizes.y);
 }
 
 INLINE float2

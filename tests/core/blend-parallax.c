@@ -328,7 +328,29 @@ test_unsure_overlaps_are_left_alone (void)
 }
 
 /* The noise is in luma, which is what is matched. Chroma has none, so it changes only if the field
- * does. */
+ * does. Returns how many of its samples differ from the last frame's. */
+static guint
+count_moved (TestBlend *blend, const Cameras *clean, gint noise)
+{
+  g_autoptr (TestPicture) before =
+      test_picture_crop (blend->output, 0, 0, blend->output->video.width, HEIGHT);
+  g_auto (Cameras) noisy = {0};
+  guint changed = 0;
+
+  for (guint i = 0; i < 2; i++) {
+    noisy.at[i] = test_picture_crop (clean->at[i], 0, 0, OWN + OVERLAP, HEIGHT);
+    FOR_SAMPLES (noisy.at[i], 0, x, y)
+      test_picture_set (
+          noisy.at[i], 0, x, y, test_picture_get (clean->at[i], 0, x, y) + RANDOM (-noise, noise));
+  }
+
+  const TestPicture *out = test_blend_run (blend, noisy.at, 2);
+
+  FOR_SAMPLES (out, 1, x, y)
+    changed += test_picture_get (out, 1, x, y) != test_picture_get (before, 1, x, y);
+  return changed;
+}
+
 static void
 test_noise_does_not_move_the_field (void)
 {
@@ -337,51 +359,41 @@ test_noise_does_not_move_the_field (void)
 
   g_auto (Cameras) clean = film_pair ("NV12", (View){.contrast = 0.6, .seed = 1}, 11.3, 2);
   g_autoptr (TestBlend) blend = blend_pair (&clean, cross_fade (OVERLAP, TRUE), CLS_STORAGE_BUFFER);
-  g_autoptr (TestPicture) before = NULL;
 
-  for (guint frame = 0; frame < 30; frame++) {
-    g_auto (Cameras) noisy = {0};
-
-    for (guint i = 0; i < 2; i++) {
-      noisy.at[i] = test_picture_crop (clean.at[i], 0, 0, OWN + OVERLAP, HEIGHT);
-      FOR_SAMPLES (noisy.at[i], 0, x, y)
-        test_picture_set (
-            noisy.at[i], 0, x, y, test_picture_get (clean.at[i], 0, x, y) + RANDOM (-6, 6));
-    }
-
-    const TestPicture *out = test_blend_run (blend, noisy.at, 2);
-    guint changed = 0;
-
-    if (before)
-      FOR_SAMPLES (out, 1, x, y)
-        changed += test_picture_get (out, 1, x, y) != test_picture_get (before, 1, x, y);
-    g_assert_cmpuint (changed, <=, OVERLAP * HEIGHT / 4 / 100);
-    g_clear_pointer (&before, test_picture_free);
-    before = test_picture_crop (out, 0, 0, out->video.width, HEIGHT);
-  }
+  count_moved (blend, &clean, 6);
+  for (guint frame = 1; frame < 30; frame++)
+    g_assert_cmpuint (count_moved (blend, &clean, 6), <=, OVERLAP * HEIGHT / 4 / 100);
 }
 
 /* Boxes at many depths hide different things from each camera, so many points are in doubt. */
+static Cameras
+film_boxes (guint seed)
+{
+  Cameras cameras = film_pair ("NV12", (View){.contrast = 1, .seed = seed}, 4, 0);
+
+  for (guint box = 0; box < 24; box++) {
+    const gint width = RANDOM (12, 48), height = RANDOM (12, 48), shift = 6 + (gint) box;
+    const gint left = RANDOM (shift, OVERLAP - width), top = RANDOM (0, HEIGHT - height);
+    g_autoptr (TestPicture) face =
+        film ("NV12", width, height, (View){.contrast = 1, .seed = g_test_rand_int ()});
+
+    FOR_SAMPLES (face, 0, x, y) {
+      const guint code = test_picture_get (face, 0, x, y);
+
+      test_picture_set (cameras.at[0], 0, OWN + left + x, top + y, code);
+      test_picture_set (cameras.at[1], 0, left - shift + x, top + y, code);
+    }
+  }
+  return cameras;
+}
+
 static void
 test_a_still_scene_of_many_depths_comes_to_rest (void)
 {
+  guint restless = 0;
+
   for (guint seed = 0; seed < 4 && !too_slow (); seed++) {
-    g_auto (Cameras) cameras = film_pair ("NV12", (View){.contrast = 1, .seed = seed}, 4, 0);
-
-    for (guint box = 0; box < 24; box++) {
-      const gint width = RANDOM (12, 48), height = RANDOM (12, 48), shift = 6 + (gint) box;
-      const gint left = RANDOM (shift, OVERLAP - width), top = RANDOM (0, HEIGHT - height);
-      g_autoptr (TestPicture) face =
-          film ("NV12", width, height, (View){.contrast = 1, .seed = g_test_rand_int ()});
-
-      FOR_SAMPLES (face, 0, x, y) {
-        const guint code = test_picture_get (face, 0, x, y);
-
-        test_picture_set (cameras.at[0], 0, OWN + left + x, top + y, code);
-        test_picture_set (cameras.at[1], 0, left - shift + x, top + y, code);
-      }
-    }
-
+    g_auto (Cameras) cameras = film_boxes (seed);
     g_autoptr (TestBlend) blend =
         blend_pair (&cameras, cross_fade (OVERLAP, TRUE), CLS_STORAGE_BUFFER);
 
@@ -393,7 +405,11 @@ test_a_still_scene_of_many_depths_comes_to_rest (void)
 
     for (guint frame = 0; frame < 10; frame++)
       test_picture_assert_near (test_blend_run (blend, cameras.at, 2), rested, 0);
+    for (guint frame = 0; frame < 25; frame++)
+      restless += count_moved (blend, &cameras, 3) > 0;
   }
+  g_test_message ("with noise, something moves in %u of 100 frames", restless);
+  g_assert_cmpuint (restless, <=, 25);
 }
 
 static void
