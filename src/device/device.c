@@ -29,6 +29,15 @@ has_plane_images (ClsDevice *device)
   return FALSE;
 }
 
+/* Mesa's CPU device imitates a GPU, and its compiler aborts on a CPU's wide vectors. */
+static gboolean
+runs_as_gpu (const ClsDevice *device)
+{
+  g_autofree char *platform = cls_platform_string (device->id, CL_PLATFORM_NAME);
+
+  return switched_on ("CLS_DEVICE_AS_GPU") || g_str_equal (platform, "rusticl");
+}
+
 static gboolean
 read_limits (ClsDevicePrivate *self, GError **error)
 {
@@ -54,7 +63,7 @@ read_limits (ClsDevicePrivate *self, GError **error)
   for (guint i = 0; i < 3; i++)
     self->max_items[i] = MAX (items[i], 1);
   self->base_align = CLAMP (align_bits / 8, 1, 4096);
-  device->is_cpu = (type & CL_DEVICE_TYPE_CPU) && !switched_on ("CLS_DEVICE_AS_GPU");
+  device->is_cpu = (type & CL_DEVICE_TYPE_CPU) && !runs_as_gpu (device);
   return TRUE;
 }
 
