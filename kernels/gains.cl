@@ -1,141 +1,24 @@
 /* Turns the probes' colours into gains, in one work-group. Everything is a logarithm, so a gain is
  * a sum. RED_LANE, GREEN_LANE and BLUE_LANE say where an RGB format keeps its colours. */
-#include "basics.h"
 #include "blend_types.h"
-#include "plane.h"
+#include "gains_overlap.h"
 
-#define BINS 96
-#define SPAN 2.4f /* ratios further from 1 fall in the outer bins */
-#define BIN_WIDTH (2 * SPAN / BINS)
-#define FIXED 65536.0f
-#define LEAST_PROBES 4
 #define LARGEST_GAIN 1.0986f /* a factor of 3 */
+#define ANCHOR 1e-4f         /* the weight of a gain's own value, against the overlaps' */
+#define PATIENCE 1.6f
 
 typedef struct {
-  int bins[3][BINS];
-  int sums[3][3]; /* of the weights, of their errors, and of the probes that may disagree */
-  float quartiles[3][3], count[3];
-  float ratio[3], weight[3];
+  Overlap overlap;
   float equations[3][CAMERAS][CAMERAS + 1];
 } Work;
 
-INLINE float
-channel (float4 v, int c)
-{
-  return c == 0 ? v.x : c == 1 ? v.y : v.z;
-}
-
-/* Sets those quartiles of channel @c's histogram that fall into bin @i. */
-INLINE void
-find_quartiles (__local Work *work, int c, int i)
-{
-  const int here = work->bins[c][i];
-  int count = 0, below = 0;
-
-  if (!here)
-    return;
-#pragma unroll 16
-  for (int k = 0; k < BINS; k++) {
-    count += work->bins[c][k];
-    below += k < i ? work->bins[c][k] : 0;
-  }
-  if (!below)
-    work->count[c] = count;
-  for (int q = 0; q < 3; q++)
-    if (4 * below <= (q + 1) * count && (q + 1) * count < 4 * (below + here))
-      work->quartiles[c][q] =
-          (i - 0.5f + native_divide ((q + 1) * count * 0.25f - below, here)) * BIN_WIDTH - SPAN;
-}
-
-/* From the median to the nearer of the other quartiles. */
-INLINE float
-spread (__local const Work *work, int c)
-{
-  return fmin (
-      work->quartiles[c][1] - work->quartiles[c][0], work->quartiles[c][2] - work->quartiles[c][1]);
-}
-
-/* Sets how much brighter an overlap's first camera is, in each channel, and how much that counts.
- * Probes far from the median show different things to the two cameras, and count for nothing. */
-INLINE void
-measure_overlap (__local Work *work, __global const float4 *values, int count)
-{
-  const int me = get_local_id (0), all = get_local_size (0);
-  float weights[3] = {0, 0, 0}, errors[3] = {0, 0, 0};
-  int unequal = 0;
-
-  for (int i = me; i < 3 * BINS; i += all)
-    work->bins[i / BINS][i % BINS] = 0;
-  for (int i = me; i < 9; i += all) {
-    work->sums[i / 3][i % 3] = work->quartiles[i / 3][i % 3] = 0;
-    if (i < 3)
-      work->count[i] = 0;
-  }
-  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
-
-  for (int i = me; i < count; i += all)
-    for (int c = 0; c < 3; c++) {
-      const float a = channel (values[2 * i], c), b = channel (values[2 * i + 1], c);
-
-      if (a < 0 && b < 0)
-        atomic_inc (
-            &work->bins[c][clamp ((int) ((a - b + SPAN) * (1 / BIN_WIDTH) + 0.5f), 0, BINS - 1)]);
-    }
-  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
-
-  for (int i = me; i < 3 * BINS; i += all)
-    find_quartiles (work, i / BINS, i % BINS);
-  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
-
-  for (int i = me; i < count; i += all)
-    for (int c = 0; c < 3; c++) {
-      const float a = channel (values[2 * i], c), b = channel (values[2 * i + 1], c);
-      const float error = a - b - work->quartiles[c][1],
-                  far = native_divide (error, clamp (6 * spread (work, c), 0.08f, 0.4f));
-      const float near = a < 0 && b < 0 ? fmax (1 - far * far, 0.0f) : 0;
-      /* Bright probes count for more: the eye sees their error, and they have less noise. */
-      const float weight = near * near * fmax (0.1f, 1.6f + 0.15f * (a + b));
-
-      unequal |= values[2 * i].w != values[2 * i + 1].w;
-      weights[c] += weight;
-      errors[c] += weight * error;
-    }
-  for (int c = 0; c < 3; c++) {
-    atomic_add (&work->sums[c][0], (int) (weights[c] * FIXED));
-    atomic_add (&work->sums[c][1], (int) (errors[c] * FIXED));
-    atomic_or (&work->sums[c][2], unequal);
-  }
-  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
-
-  for (int c = me; c < 3; c += all) {
-    const bool known = work->count[c] >= LEAST_PROBES && work->sums[c][0] > 0;
-    const float ratio = known && work->sums[c][2]
-                            ? work->quartiles[c][1] + (float) work->sums[c][1] / work->sums[c][0]
-                            : 0;
-    /* What noise could explain is taken for agreement, with a ramp so that nothing jumps. */
-    const float doubt = fmax (0.003f, 8 * spread (work, c) * rsqrt (work->count[c] + 1));
-
-    work->ratio[c] = copysign (clamp (2 * (fabs (ratio) - doubt), 0.0f, fabs (ratio)), ratio);
-    work->weight[c] = known ? work->count[c] / 256 + 0.25f : 0;
-  }
-  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
-}
-
-/* Adds what one overlap says to the equations for the change of channel @c's gains. */
+/* Adds what the overlap of cameras @i and @j says to the equations for the change of channel @c's
+ * gains. */
 INLINE void
 add_overlap (__local Work *work, __global const float *logs, int i, int j, int c)
 {
-  const float total = work->weight[0] + work->weight[1] + work->weight[2];
-  float weight = work->weight[c], ratio = work->ratio[c];
-
-  /* A channel that is black or clipped throughout follows the others. */
-  if (weight == 0 && total > 0) {
-    ratio = (work->weight[0] * work->ratio[0] + work->weight[1] * work->ratio[1] +
-                work->weight[2] * work->ratio[2]) /
-            total;
-    weight = 0.25f;
-  }
-
+  const float2 finding = find_ratio (&work->overlap, c);
+  const float ratio = finding.x, weight = finding.y;
   const float left = weight * (ratio + logs[3 * i + c] - logs[3 * j + c]);
 
   work->equations[c][i][i] += weight;
@@ -171,22 +54,22 @@ solve (__local Work *work, int n)
 INLINE void
 follow (__local Work *work, __global float *logs, int n, int c, int fresh)
 {
-  float mean = 0, largest = 0;
+  float common = 0, largest = 0;
 
   for (int i = 0; i < n; i++) {
     __local float *row = work->equations[c][i];
 
     row[CAMERAS] /= row[i];
-    mean += (logs[3 * i + c] + row[CAMERAS]) / n;
+    common += (logs[3 * i + c] + row[CAMERAS]) / n;
     largest = fmax (largest, fabs (row[CAMERAS]));
   }
   for (int i = 0; i < n; i++) {
     const float now = logs[3 * i + c];
     const float goal =
-        clamp (now + work->equations[c][i][CAMERAS] - mean, -LARGEST_GAIN, LARGEST_GAIN);
-    const float next = fresh ? goal : mix (now, goal, fmin (0.3f + 8 * largest, 0.75f));
+        clamp (now + work->equations[c][i][CAMERAS] - common, -LARGEST_GAIN, LARGEST_GAIN);
+    const float next = fresh ? goal : mix (now, goal, fmin (0.15f + 16 * largest, 0.75f));
 
-    logs[3 * i + c] = fabs (goal) < 1e-4f && fabs (next) < 5e-4f ? 0 : next;
+    logs[3 * i + c] = fabs (goal) < 1e-4f && fabs (next) < 1e-3f ? 0 : next;
   }
 }
 
@@ -230,19 +113,38 @@ store_gain (__global ClsGain *to, __global const float *logs, ClsColours colours
   *to = gain;
 }
 
-/* @present has a bit for each camera with a picture. With @fresh, @logs start as @priors. */
+/* Gains that no overlap speaks for are held for a while, as a cover may soon be gone: the larger
+ * they are, the shorter. Returns the new @silence, which past PATIENCE lets them go. */
+INLINE float
+count_silence (__global const float *logs, __global const float *restrict priors, uint heard, int n,
+    float silence)
+{
+  float largest = 0;
+
+  for (int i = 0; i < n; i++)
+    for (int c = 0; !(heard >> i & 1) && c < 3; c++)
+      largest = fmax (largest, fabs (logs[3 * i + c] - priors[3 * i + c]));
+  return largest > 1e-4f ? silence + 0.05f + largest : 0;
+}
+
+/* @present has a bit for each camera with a picture. With @fresh, @logs start as @priors. After the
+ * cameras' logarithms comes the silence. */
 __kernel void
 find_gains (__global const ClsOverlap *restrict overlaps, int n_overlaps,
     __global const float4 *restrict values, int n, uint present, ClsColours colours,
     __global const float *restrict priors, int fresh, __global float *logs, __global ClsGain *gains)
 {
   const int me = get_local_id (0), all = get_local_size (0);
+  const float silence = fresh ? 0 : logs[3 * CAMERAS];
+  uint heard = 0;
   __local Work work;
 
-  /* The small diagonal holds a gain where it is when no overlap says anything about it. */
+  /* The small diagonal decides only what the overlaps leave open: that stays as it is, or after a
+   * long silence goes back to the priors. */
   for (int i = me; i < 3 * n; i += all) {
-    for (int j = 0; j <= CAMERAS; j++)
-      work.equations[i % 3][i / 3][j] = j == i / 3 ? 1e-4f : 0;
+    for (int j = 0; j < n; j++)
+      work.equations[i % 3][i / 3][j] = j == i / 3 ? ANCHOR : 0;
+    work.equations[i % 3][i / 3][CAMERAS] = silence > PATIENCE ? ANCHOR * (priors[i] - logs[i]) : 0;
     if (fresh)
       logs[i] = priors[i];
   }
@@ -252,16 +154,23 @@ find_gains (__global const ClsOverlap *restrict overlaps, int n_overlaps,
     const ClsOverlap overlap = overlaps[o];
     const bool shown = present >> overlap.cameras[0] & present >> overlap.cameras[1] & 1;
 
-    measure_overlap (&work, values + 2 * overlap.first, shown ? overlap.count : 0);
-    for (int c = me; c < 3; c += all)
-      add_overlap (&work, logs, overlap.cameras[0], overlap.cameras[1], c);
+    measure_overlap (&work.overlap, values + 2 * overlap.first, shown ? overlap.count : 0);
+    if (me < 3 && shows_one_scene (&work.overlap)) {
+      heard |= 1U << overlap.cameras[0] | 1U << overlap.cameras[1];
+      for (int c = me; c < 3; c += all)
+        add_overlap (&work, logs, overlap.cameras[0], overlap.cameras[1], c);
+    }
     GROUP_BARRIER (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
 
   solve (&work, n);
+  /* Straight after a loop with a barrier, PoCL sends all work-items the way of the first. */
+  GROUP_BARRIER (CLK_LOCAL_MEM_FENCE);
   for (int c = me; c < 3; c += all)
     follow (&work, logs, n, c, fresh);
   GROUP_BARRIER (CLK_GLOBAL_MEM_FENCE);
   for (int i = me; i < n; i += all)
     store_gain (gains + i, logs + 3 * i, colours);
+  if (me == 0)
+    logs[3 * CAMERAS] = count_silence (logs, priors, heard, n, silence);
 }

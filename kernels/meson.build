@@ -15,6 +15,7 @@ kernel_files = files(
   'disparity_prefilter.cl',
   'gain.h',
   'gains.cl',
+  'gains_overlap.h',
   'gaussian.h',
   'halve-bands.cl',
   'halve-twice.cl',

@@ -3,6 +3,8 @@
 #include "blend/plan.h"
 #include "filter/convert.h"
 
+#define LOGS_BYTES sizeof (cl_float[3 * CLS_MAX_CAMERAS + 1])
+
 /* A frame in the kernels' coding, for a stream that has another. */
 typedef struct {
   ClsConverter *converter;
@@ -90,15 +92,14 @@ plan_gains (ClsBlender *self, const ClsBlender *previous, GError **error)
   for (guint i = 0; i < CLS_MAX_CAMERAS; i++)
     neutral[i] = (ClsGain){.factors = {1, 1, 1}};
   if (!(context->gains = cls_device_alloc (context->device, sizeof neutral, neutral, error)) ||
-      !(context->logs = cls_device_alloc (
-            context->device, sizeof (cl_float[CLS_MAX_CAMERAS][3]), NULL, error)))
+      !(context->logs = cls_device_alloc (context->device, LOGS_BYTES, NULL, error)))
     return FALSE;
 
   context->has_gains = previous && previous->context.device == context->device &&
                        previous->n_cameras == self->n_cameras && previous->context.has_gains;
   return !context->has_gains ||
          CLS_CALL (error, clEnqueueCopyBuffer, context->device->compute, previous->context.logs,
-             context->logs, 0, 0, sizeof (cl_float[CLS_MAX_CAMERAS][3]), 0, NULL, NULL);
+             context->logs, 0, 0, LOGS_BYTES, 0, NULL, NULL);
 }
 
 static gboolean

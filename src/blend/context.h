@@ -14,7 +14,7 @@ typedef struct {
   gboolean odd; /* one of them starts or ends on an odd pixel of the canvas */
 
   cl_mem gains; /* a ClsGain for each camera */
-  cl_mem logs;  /* the logarithms of their factors */
+  cl_mem logs;  /* the logarithms of their factors, then how long some have gone unmeasured */
   /* FALSE until a frame has run: there is nothing to stay close to. */
   gboolean has_gains, has_seams;
 } ClsContext;

@@ -146,6 +146,18 @@ survey (Camera *camera, const ClsLayout *layout, const ClsCoverage *coverage)
       camera->cells[camera->n_cells++] = (guint16) cell;
 }
 
+static void
+add_prior (ClsProbes *self, const ClsCoverage *coverage)
+{
+  for (guint c = 0; c < 3; c++) {
+    const float prior = logf (coverage->factors[c]);
+
+    self->priors[coverage->camera][c] += prior;
+    for (guint i = 0; i < self->n_cameras; i++)
+      self->priors[i][c] -= prior / (float) self->n_cameras;
+  }
+}
+
 void
 cls_probes_init_rig (ClsProbes *self, const ClsLayout *layout, ClsCoverage *const *coverages)
 {
@@ -158,8 +170,7 @@ cls_probes_init_rig (ClsProbes *self, const ClsLayout *layout, ClsCoverage *cons
     if (!coverages[i])
       continue;
     survey (&cameras[i], layout, coverages[i]);
-    for (guint c = 0; c < 3; c++)
-      self->priors[i][c] = logf (coverages[i]->factors[c]);
+    add_prior (self, coverages[i]);
     for (const Camera *other = cameras, *own = &cameras[i]; other < own; other++) {
       /* The smaller chart is the finer one. */
       const gboolean finer = own->chart.size[0] < other->chart.size[0];

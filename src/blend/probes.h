@@ -8,7 +8,7 @@ typedef struct {
   GArray *probes[CLS_MAX_CAMERAS];  /* of ClsProbe */
   GArray *overlaps;                 /* of ClsOverlap */
   gint n_pairs;                     /* of slots */
-  float priors[CLS_MAX_CAMERAS][3]; /* logarithms of the gains to start from */
+  float priors[CLS_MAX_CAMERAS][3]; /* logarithms of the gains to start from; their sum is 0 */
 } ClsProbes;
 
 /* Both cameras' probes are in canvas pixels, within @area. */

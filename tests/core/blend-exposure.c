@@ -221,6 +221,152 @@ test_an_overlap_that_says_nothing_changes_nothing (void)
   }
 }
 
+/* Runs so many frames, and gives the left camera's gains over the right one's. */
+static void
+run_frames (Pair *pair, guint frames, double ratios[3])
+{
+  float gains[CLS_MAX_CAMERAS][3];
+
+  for (guint frame = 0; frame < frames; frame++)
+    test_blend_run (pair->blend, pair->in, 2);
+  cls_blender_gains (pair->blend->blender, gains);
+  for (guint c = 0; c < 3; c++)
+    ratios[c] = gains[0][c] / gains[1][c];
+}
+
+static void
+assert_ratios (Pair *pair, guint frames, const double expected[3], double tolerance)
+{
+  double ratios[3];
+
+  run_frames (pair, frames, ratios);
+  for (guint c = 0; c < 3; c++)
+    g_assert_cmpfloat (fabs (ratios[c] / expected[c] - 1), <=, tolerance);
+}
+
+static const double ones[3] = {1, 1, 1};
+
+/* Stripes that the right camera sees three rows lower: the probes differ by up to a third. */
+static void
+test_misalignment_hides_no_gap (void)
+{
+  static const double gaps[] = {0.75, 0.88, 0.94, 0.96, 0.97, 0.98, 0.99, 1, 1.04, 1.25};
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+  double ratios[3], last = 0;
+
+  for (guint n = 0; !test_small () && n < G_N_ELEMENTS (gaps); n++) {
+    for (guint i = 0; i < 2; i++) {
+      test_picture_fill (pair.in[i], (guint[]){0, 122, 132, 255});
+      FOR_SAMPLES (pair.in[i], 0, x, y) {
+        const guint column = i ? x + 40 : x;
+
+        test_picture_set (pair.in[i], 0, x, y,
+            16 + (guint) (100 * exp (0.45 * sin ((y + 3 * i) * G_PI / 10 + column * 0.05))));
+      }
+    }
+    test_picture_scale (pair.in[1], (double[]){gaps[n], gaps[n], gaps[n]});
+    cls_blender_reset (pair.blend->blender);
+    run_frames (&pair, 1, ratios);
+    g_assert_cmpfloat_with_epsilon (ratios[1] / gaps[n], 1, 0.015);
+    g_assert_cmpfloat_with_epsilon (ratios[0] / ratios[2], 1, 0.02);
+    /* A drift of the cameras is not magnified. */
+    g_assert_cmpfloat (ratios[1] - last, <, 1.4 * (gaps[n] - (n ? gaps[n - 1] : 0)) + 0.002);
+    last = ratios[1];
+  }
+}
+
+static void
+test_noisy_cameras_that_agree_get_no_gains (void)
+{
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+
+  for (gint round = 0; !test_small () && round < 12; round++) {
+    if (round == 6)
+      test_picture_scale (pair.scene, (double[]){0.3, 0.3, 0.3});
+    film (&pair, NULL, 2 + round % 6 * 2);
+    cls_blender_reset (pair.blend->blender);
+    assert_ratios (&pair, 1, ones, 0);
+  }
+}
+
+/* The right camera shows one colour, with some noise. */
+static void
+cover (Pair *pair, const guint codes[4])
+{
+  test_picture_fill (pair->in[1], codes);
+  add_noise (pair->in[1], 2);
+}
+
+static void
+test_a_covered_camera_does_not_spoil_the_other (void)
+{
+  /* A finger, a lens cap, a blue screen, a grey card, and no light at all. */
+  static const guint covers[][4] = {
+      {83, 110, 168}, {28, 128, 128}, {28, 216, 120}, {160, 128, 128}, {18, 128, 128}};
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+
+  for (guint i = 0; i < (test_small () ? 1 : G_N_ELEMENTS (covers)); i++) {
+    cover (&pair, covers[i]);
+    cls_blender_reset (pair.blend->blender);
+    assert_ratios (&pair, 1, ones, 0);
+  }
+  if (test_small ())
+    return;
+
+  /* The gains outlast a short cover, and not a long one. */
+  film (&pair, cast, 0);
+  assert_ratios (&pair, 20, cast, 0.01);
+  cover (&pair, covers[0]);
+  assert_ratios (&pair, 15, cast, 0.01);
+  assert_ratios (&pair, 75, ones, 0);
+  film (&pair, cast, 0);
+  assert_ratios (&pair, 12, cast, 0.03);
+}
+
+static void
+test_a_camera_that_is_left_alone_loses_its_gains (void)
+{
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+  const double dim[3] = {0.25, 0.25, 0.25};
+
+  if (test_small ())
+    return;
+  film (&pair, dim, 0);
+  assert_ratios (&pair, 1, dim, 0.03);
+  g_clear_pointer (&pair.in[1], test_picture_free);
+  assert_ratios (&pair, 30, ones, 0.01);
+  assert_ratios (&pair, 30, ones, 0);
+}
+
+/* Nothing in them varies together, and lenses that darken towards their rims do the opposite. */
+static void
+test_blank_walls_are_evened_out (void)
+{
+  static const struct {
+    double ratio, falloff;
+    gint noise;
+  } walls[] = {{0.8, 0, 0}, {0.16, 0, 0}, {0.8, 0, 6}, {0.33, 0, 3}, {0.8, 0.2, 2}};
+  g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
+
+  for (guint n = 0; !test_small () && n < G_N_ELEMENTS (walls); n++) {
+    const double ratio = walls[n].ratio;
+
+    for (guint i = 0; i < 2; i++) {
+      const double width = pair.in[i]->video.width;
+
+      test_picture_fill (pair.in[i], (guint[]){0, 128, 128, 255});
+      FOR_SAMPLES (pair.in[i], 0, x, y) {
+        const double light = 1 - walls[n].falloff * (i ? width - 1 - x : x) / width;
+
+        test_picture_set (pair.in[i], 0, x, y, 16 + (guint) lrint (200 * light * (i ? ratio : 1)));
+      }
+      add_noise (pair.in[i], walls[n].noise);
+    }
+    cls_blender_reset (pair.blend->blender);
+    assert_ratios (&pair, 1, (double[]){ratio, ratio, ratio}, 0.02);
+  }
+}
+
 static void
 test_a_ring_of_cameras_is_solved_at_once (void)
 {
@@ -352,5 +498,13 @@ main (int argc, char **argv)
       "/exposure/the-view-does-not-change-the-gains", test_the_view_does_not_change_the_gains);
   g_test_add_func (
       "/exposure/a-cropped-canvas-keeps-its-gains", test_a_cropped_canvas_keeps_its_gains);
+  g_test_add_func ("/exposure/misalignment-hides-no-gap", test_misalignment_hides_no_gap);
+  g_test_add_func ("/exposure/noisy-cameras-that-agree-get-no-gains",
+      test_noisy_cameras_that_agree_get_no_gains);
+  g_test_add_func ("/exposure/a-covered-camera-does-not-spoil-the-other",
+      test_a_covered_camera_does_not_spoil_the_other);
+  g_test_add_func ("/exposure/a-camera-that-is-left-alone-loses-its-gains",
+      test_a_camera_that_is_left_alone_loses_its_gains);
+  g_test_add_func ("/exposure/blank-walls-are-evened-out", test_blank_walls_are_evened_out);
   return test_run ();
 }
