@@ -44,17 +44,27 @@ headroom (code top, vcode level)
 #endif
 }
 
-/* Adds @change, up to so many quarters of the way from @level to white. */
+/* Each lane of an RGB format gets its pixel's green. */
+INLINE vcode
+spread_green (vcode v)
+{
+#define ITS_GREEN(i) lane (v, (i) / 4 * 4 + (ALPHA_LANE ? 1 : 2))
+  return (vcode) LANES (ITS_GREEN);
+}
+
+/* Adds @change, up to so many quarters of the way from @level to white. What is dimmed rises
+ * steeply near white, so R, G and B must do that together, or a faint tint would become a strong
+ * one. */
 INLINE vcode
 add_gain (vcode v, vcode change, vcode level, code down, code up)
 {
   const code quarter = 1 << (GAIN_FRACTION - 2), rounding = 2 * quarter;
-  const vcode room = headroom (WHITE, level);
+  const vcode room = headroom (WHITE, level), room_to_dim = CH == 4 ? spread_green (room) : room;
 
   /* A GPU adds as it multiplies. */
   const code before = CPU ? 0 : rounding;
 
-  v += (within (change + before, before - room * (code) (quarter * down),
+  v += (within (change + before, before - room_to_dim * (code) (quarter * down),
             before + room * (code) (quarter * up)) +
            (code) (rounding - before)) >>
        GAIN_FRACTION;

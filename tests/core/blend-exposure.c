@@ -198,6 +198,44 @@ test_strangers_and_highlights_are_ignored (void)
   }
 }
 
+/* The brighter camera alone sees a bluish grey that fades to white. */
+static void
+check_tint_of_highlights (const char *format)
+{
+  g_auto (Pair) pair = pair_new (format, CLS_STORAGE_BUFFER);
+  const gboolean rgb = pair.scene->video.format->model == CLS_MODEL_RGB;
+  const guint height = pair.scene->video.height, shift = pair.scene->video.format->bits - 8;
+
+  film (&pair, (double[]){0.33, 0.33, 0.33}, 0);
+  for (guint c = 0; c < 3; c++) {
+    FOR_SAMPLES (pair.in[0], c, x, y) {
+      const guint level = 150 + 80 * y / height;
+
+      if (x << (c && !rgb) < 16)
+        test_picture_set (pair.in[0], c, x, y,
+            rgb ? level + (c == 2) * 20 : (guint[]){level - 8, 137, 127}[c] << shift);
+    }
+  }
+  test_blend_run (pair.blend, pair.in, 2);
+  for (guint y = 0; y < height; y++) {
+    double in[3], out[3];
+
+    test_picture_rgb (pair.in[0], 4, y, in);
+    test_picture_rgb (pair.blend->output, 4, y, out);
+    g_assert_cmpfloat (out[1], <, in[1] - 0.05);
+    g_assert_cmpfloat (out[2] - out[1], <, in[2] - in[1] + 0.005);
+    g_assert_cmpfloat (out[2] - out[1], >, (in[2] - in[1]) / 2 - 0.005);
+  }
+}
+
+static void
+test_dimmed_highlights_gain_no_colour (void)
+{
+  check_tint_of_highlights ("NV12");
+  check_tint_of_highlights ("P010_10LE");
+  check_tint_of_highlights ("BGRA");
+}
+
 static void
 test_an_overlap_that_says_nothing_changes_nothing (void)
 {
@@ -506,5 +544,7 @@ main (int argc, char **argv)
   g_test_add_func ("/exposure/a-camera-that-is-left-alone-loses-its-gains",
       test_a_camera_that_is_left_alone_loses_its_gains);
   g_test_add_func ("/exposure/blank-walls-are-evened-out", test_blank_walls_are_evened_out);
+  test_add_formats (
+      "/exposure/dimmed-highlights-gain-no-colour", test_dimmed_highlights_gain_no_colour);
   return test_run ();
 }
