@@ -6,7 +6,7 @@
 #include "plane.h"
 #include "seam_types.h"
 
-#define MOST_CELLS CLS_SEAM_STRIDE (CLS_SEAM_MAX_REACH)
+#define MOST_CELLS CLS_SEAM_MOST_CELLS
 
 #if CPU
 #define CELLS 8
@@ -33,6 +33,10 @@ typedef float Floats;
 DEFINE_LOOSE (Bytes, 1)
 DEFINE_LOOSE (Ints, 4)
 DEFINE_LOOSE (Floats, 4)
+
+/* The first of the cells that this work-item takes at a time, of a row that its group shares. */
+#define FOR_MY_FIRST_CELLS(first, stride) \
+  FOR_ROLLED_BY (first, get_local_id (0) * CELLS, stride, get_local_size (0) * CELLS)
 
 /* Written so that it does not become an intrinsic which Oclgrind lacks. */
 #define APART(a, b) (MOST (a, b) - LEAST (a, b))

@@ -6,14 +6,16 @@
 
 #define FAR 1e6f
 
-/* How many pixels towards B the seam has moved, at a fractional row. */
+/* How many pixels towards B the seam has moved, at a fractional row. A row's middle is a whole
+ * number, and @path is for its lower edge. */
 INLINE float
 seam_offset (ClsJoinInfo join, __global const float *restrict path, float row)
 {
   if (!join.seam_rows)
     return 0;
 
-  const float last = join.seam_rows - 1, above = MOST (row, 0.0f), inside = LEAST (above, last);
+  const float last = join.seam_rows - 1, above = MOST (row - 0.5f, 0.0f),
+              inside = LEAST (above, last);
   const int i = (int) inside;
 
   return path[i] + (path[i + 1] - path[i]) * (inside - i);
@@ -33,12 +35,13 @@ tile_side (ClsJoinInfo join, __global const float *restrict path,
   const float4 least = LEAST (above, below), most = MOST (above, below);
   const float2 low = LEAST (least.lo, least.hi), high = MOST (most.lo, most.hi);
 #else
-  const float2 low = (float2) (join.seam_x - x - CLS_TILE, y * join.cell_scale - 1);
-  const float2 high = (float2) (join.seam_x - x, (y + CLS_TILE) * join.cell_scale);
+  const float2 low = (float2) (join.seam_x - x - CLS_TILE, y * join.cell_scale - 0.5f);
+  const float2 high = (float2) (join.seam_x - x, (y + CLS_TILE - 1) * join.cell_scale - 0.5f);
 #endif
   float back = join.seam_rows ? FAR : 0, on = -back;
 
-  for (int t = MOST ((int) low.y, 0); t <= LEAST ((int) high.y + 1, join.seam_rows - 1); t++) {
+  for (int t = MOST ((int) (low.y - 0.5f), 0);
+       t <= LEAST ((int) (high.y + 0.5f), join.seam_rows - 1); t++) {
     back = LEAST (back, path[t]);
     on = MOST (on, path[t]);
   }

@@ -7,14 +7,15 @@
 
 /* What the search leaves for a strand's cells, of the 32 KiB of local memory that every device has.
  */
-#define STRAND_BYTES 30000
+#define STRAND_BYTES 28000
 /* The totals of more rows could overflow. */
 #define STRAND_ROWS 600
 
 struct ClsSeam {
   const ClsContext *context;
   gint cell, reach, wrap;
-  gint age; /* frames since it was straight, up to CLS_SEAM_SETTLED */
+  gint age;     /* frames since it was straight, up to CLS_SEAM_SETTLED */
+  gboolean odd; /* every other frame */
   guint n_rows, n_strands, longest;
   cl_mem rows, strands, memory, costs, norms;
   cl_mem path; /* the caller's */
@@ -43,7 +44,7 @@ cls_seam_most_rows (gint reach)
 {
   if (reach > CLS_SEAM_MAX_REACH)
     return 0;
-  return MIN (STRAND_BYTES / (CLS_SEAM_STRIDE (reach) + 1), STRAND_ROWS) & ~1;
+  return MIN (STRAND_BYTES / (CLS_SEAM_STRIDE (reach) + 1), STRAND_ROWS);
 }
 
 ClsSeam *
@@ -68,8 +69,9 @@ cls_seam_new (
   if (!((self->rows = cls_context_upload (context, cells->rows, error)) &&
           (self->strands = cls_context_upload (context, cells->strands, error)) &&
           (self->memory = cls_device_alloc (
-               device, n_cells * CLS_SEAM_MEASURES * sizeof (cl_float), NULL, error)) &&
-          (self->costs = cls_device_alloc (device, n_cells, NULL, error)) &&
+               device, n_cells * CLS_SEAM_MEMORIES * sizeof (cl_float), NULL, error)) &&
+          (self->costs =
+                  cls_device_alloc (device, self->n_rows * sizeof (ClsSeamCosts), NULL, error)) &&
           (self->norms =
                   cls_device_alloc (device, self->n_rows * sizeof (ClsSeamNorm), NULL, error)) &&
           (self->cost = cls_context_kernel (context, CLS_PROGRAM_SEAM, "seam_cost", NULL, error)) &&
@@ -109,8 +111,7 @@ static gboolean
 search (ClsSeam *self, GError **error)
 {
   const gsize group = group_size (self, self->search, CLS_SEAM_GROUP);
-  const gsize bytes =
-      (gsize) CLS_DIV_UP (self->longest, 2) * 2 * (CLS_SEAM_STRIDE (self->reach) + 1);
+  const gsize bytes = (gsize) self->longest * (CLS_SEAM_STRIDE (self->reach) + 1) + 1;
 
   return CLS_RUN (self->search, (&(ClsRange){{self->n_strands * group}, {group}}), error,
       CLS_MEM (self->strands), CLS_INT (self->reach), CLS_INT (self->cell), CLS_INT (self->age),
@@ -121,19 +122,21 @@ gboolean
 cls_seam_run (ClsSeam *self, const ClsPictures *pictures, GError **error)
 {
   const ClsContext *context = self->context;
-  const gsize group = group_size (self, self->cost, MAX (CLS_SEAM_STRIDE (self->reach), 32));
+  const gint pieces = CLS_SEAM_STRIDE (self->reach) * CLS_SEAM_PIECES (self->cell, context->rig);
+  const gsize group = group_size (self, self->cost, CLAMP (pieces, 64, CLS_SEAM_GROUP));
 
   if (!context->has_seams)
     self->age = 0;
 
   /* The prices of a search go by the last one's path, so the first frame needs two. */
-  const gboolean ok =
-      CLS_RUN (self->cost, (&(ClsRange){{self->n_rows * group}, {group}}), error,
-          CLS_PICTURES (context, pictures), CLS_MEM (self->rows), CLS_INT (self->reach),
-          CLS_INT (self->cell), CLS_INT (self->wrap), CLS_INT (self->age), CLS_MEM (self->path),
-          CLS_MEM (self->norms), CLS_MEM (self->memory), CLS_MEM (self->costs)) &&
-      search (self, error) && (self->age > 0 || search (self, error));
+  const gboolean ok = CLS_RUN (self->cost, (&(ClsRange){{self->n_rows * group}, {group}}), error,
+                          CLS_PICTURES (context, pictures), CLS_MEM (self->rows),
+                          CLS_INT (self->reach), CLS_INT (self->cell), CLS_INT (self->wrap),
+                          CLS_INT (self->age), CLS_INT (self->odd), CLS_MEM (self->path),
+                          CLS_MEM (self->norms), CLS_MEM (self->memory), CLS_MEM (self->costs)) &&
+                      search (self, error) && (self->age > 0 || search (self, error));
 
   self->age = MIN (self->age + 1, CLS_SEAM_SETTLED);
+  self->odd = !self->odd;
   return ok;
 }

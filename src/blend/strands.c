@@ -154,8 +154,11 @@ static void
 measure_corners (ClsField *field, const ClsSeamCells *cells)
 {
   g_autoptr (ClsNearest) nearest = cls_nearest_new (field->tiles, field->wraps);
+  g_autofree gboolean *starts = g_new0 (gboolean, cells->rows->len);
   const float cell = (float) cells->cell;
 
+  for (guint i = 0; i < cells->strands->len; i++)
+    starts[g_array_index (cells->strands, ClsStrand, i).first] = TRUE;
   for (guint t = 0; t < cells->rows->len; t++)
     cls_nearest_offer (nearest, (gint) ROW (cells, t)->x / CLS_TILE,
         (gint) ROW (cells, t)->y / CLS_TILE, ROW (cells, t)->x, ROW (cells, t)->y, (gint) t);
@@ -172,7 +175,9 @@ measure_corners (ClsField *field, const ClsSeamCells *cells)
     field->corners[i].s[0] = fabsf (along) * cell < cell + CLS_TILE + across / 4
                                  ? copysignf (MAX (across, fabsf (rough)), rough)
                                  : rough;
-    field->corners[i].s[1] = (float) near->id + CLAMP (along, -0.5F, 0.5F);
+    /* A row starts at the offset of the row before it, which must not be another strand's. */
+    field->corners[i].s[1] =
+        (float) near->id + (starts[near->id] ? 0.5F : CLAMP (along, -0.5F, 0.5F));
   }
 }
 

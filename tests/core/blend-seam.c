@@ -12,6 +12,9 @@ test_path_is_cheapest (void)
 {
   for (gint rows = 1; rows < 5; rows++)
     seam_path_check (rows, 3, 0, 100);
+  /* The shortest strands that a GPU solves in batches. */
+  for (gint rows = 17; rows < 19; rows++)
+    seam_path_check (rows, 9, 0, 100);
   for (guint round = 0; round < (test_small () ? 2 : 100); round++)
     seam_path_check (g_test_rand_int_range (5, test_small () ? 20 : 200),
         g_test_rand_int_range (1, CLS_SEAM_MAX_REACH + 1), 0, g_test_rand_int_range (1, 255));
@@ -155,6 +158,9 @@ static const struct {
     {"heavy-noise", {.width = 160, .height = 240, .texture = 20, .shift = 1, .noise = 25}},
     {"coarse-noise",
         {.width = 256, .height = 120, .texture = 40, .shift = 8, .noise = 8, .grain = 2}},
+    {"key-frames", {.width = 200, .height = 240, .noise = 2, .key_frames = 15}},
+    {"key-frames-textured",
+        {.width = 160, .height = 120, .texture = 40, .shift = 2, .noise = 3, .key_frames = 15}},
     {"exposure",
         {.width = 160, .height = 120, .texture = 60, .shift = 2, .noise = 5, .brighter = 25}},
     {"standing-object", {.width = 256,

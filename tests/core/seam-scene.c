@@ -136,7 +136,7 @@ object_code (const SeamScene *scene, gboolean chroma, gint x, gint y, gint behin
 }
 
 static void
-paint_component (SeamStage *stage, guint camera, guint c, ClsRect object)
+paint_component (SeamStage *stage, guint camera, guint c, ClsRect object, GRand *dice)
 {
   const SeamScene *scene = &stage->scene;
   TestPicture *picture = stage->cameras[camera];
@@ -150,7 +150,7 @@ paint_component (SeamStage *stage, guint camera, guint c, ClsRect object)
     gint code = *background++;
 
     if (x == 0 && y % (1U << scene->grain) == 0)
-      start = g_test_rand_int_range (0, NOISE_VALUES);
+      start = g_rand_int_range (dice, 0, NOISE_VALUES);
     if (u >= object.x0 && u < object.x1 && v >= object.y0 && v < object.y1)
       code = object_code (scene, chroma, u - object.x0, v - object.y0, code);
     code = code * gain * 256 / 100 + 128 +
@@ -166,9 +166,14 @@ seam_stage_run (SeamStage *stage, gint position)
   guint8 *owner = stage->owners;
   guint changed = 0;
 
+  if (stage->frames++ % MAX (stage->scene.key_frames, 1) == 0)
+    stage->noise_seed = g_test_rand_int ();
+
+  g_autoptr (GRand) dice = g_rand_new_with_seed (stage->noise_seed);
+
   for (guint i = 0; i < 2; i++)
     for (guint c = 0; c < 3 && stage->backgrounds[i][c]; c++)
-      paint_component (stage, i, c, object_in (stage, i, position));
+      paint_component (stage, i, c, object_in (stage, i, position), dice);
 
   const TestPicture *mask = test_blend_run (stage->blend, stage->cameras, 2);
 

@@ -20,6 +20,7 @@ typedef struct {
   gint shift;         /* of the background, between the cameras */
   gint noise;         /* its standard deviation */
   gint grain;         /* the noise is the same in squares of 2^grain pixels */
+  gint key_frames;    /* the noise stays for so many frames, as a recording's does; 0 is 1 */
   gint brighter;      /* percent, of the second camera; it turns exposure on */
   struct {
     gint width, height;
@@ -36,6 +37,7 @@ typedef struct {
   TestPicture *cameras[3];
   TestBlend *blend;
   gint16 *backgrounds[2][3];
+  guint32 frames, noise_seed;
   guint8 *owners; /* of each pixel of the overlap in the last frame: 1 for the first camera */
 } SeamStage;
 
