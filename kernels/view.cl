@@ -54,6 +54,7 @@ view (__global const ClsJob *restrict jobs, SRC_FRAME (in), ClsRect seen_a, ClsR
 
   FOR_EACH_RUN (job, BLOCK_WIDTH, 2) {
     const Side side = find_side (PASS_SEAM, seen_a, seen_b, x, y);
+    const Side above = find_side (PASS_SEAM, seen_a, seen_b, x, MOST (y - 2, 0));
     const Block in = load_block (PASS_FRAME (in), (ClsPlace){0, 0, {0, 0, size.x, size.y}}, x, y);
     union {
       Block block;
@@ -78,7 +79,12 @@ view (__global const ClsJob *restrict jobs, SRC_FRAME (in), ClsRect seen_a, ClsR
       if (!(sees_a & sees_b) && (view == CLS_VIEW_SEAM || (RIG && view == CLS_VIEW_MASK)))
         continue;
       if (view == CLS_VIEW_SEAM) {
-        if (fabs (distance) > line_width / 2)
+        /* Where the seam runs sideways, it passes between two pixels that are far from it. */
+        const float up =
+            r ? side.distance.x + side.slope.x * pixel : above.distance.y + above.slope.y * pixel;
+        const float left = distance - (r ? side.slope.y : side.slope.x);
+
+        if (fabs (distance) > line_width / 2 && distance * up > 0 && distance * left > 0)
           continue;
       } else {
         const float grey = shade (first, levels, step, view, number, x + pixel - join.window.x0,
