@@ -158,7 +158,7 @@ typedef struct {
 
 /* Codes to R, G and B from 0 to 1, and back. */
 typedef struct {
-  float to_rgb[3][4], from_rgb[3][4];
+  float to_rgb[3 * 4], from_rgb[3 * 4]; /* Mesa 22 takes an array of arrays for a smaller one */
 } ClsColours;
 
 /* The pixels of one layer of a camera that a tile reads. Empty where they are too many, or on a GPU

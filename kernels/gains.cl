@@ -93,7 +93,7 @@ store_gain (__global ClsGain *to, __global const float *logs, ClsColours colours
     for (int j = 0; j < 3; j++) {
       m[i][j] = 0;
       for (int c = 0; c < 3; c++)
-        m[i][j] += colours.from_rgb[i][c] * more[c] * colours.to_rgb[c][j];
+        m[i][j] += colours.from_rgb[4 * i + c] * more[c] * colours.to_rgb[4 * c + j];
     }
   /* A gain adds at most half the distance to white, and takes at most one and a half times it. */
   gain.knee = (int) fmin ((m[0][0] > 0 ? 8 : 24) / (fabs (m[0][0]) + 1e-6f), 255.0f);

@@ -48,7 +48,7 @@ exposure_probe (SRC_FRAME (a), ClsPlace place_a, int2 range_a, SRC_FRAME (b), Cl
     clear |= HAS_ALPHA && n % 4 == ALPHA_LANE && lane (least, n) == 0;
   }
   FOR_UNROLLED (c, 0, 3) {
-    const float *m = colours.to_rgb[c];
+    const float *m = colours.to_rgb + 4 * c;
     const float v =
         CH == 4 ? m[0] * sums[RED_LANE] + m[1] * sums[GREEN_LANE] + m[2] * sums[BLUE_LANE] + m[3]
                 : m[0] * sums[0] + m[1] * sums[1] + m[2] * sums[2] + m[3];

@@ -23,8 +23,8 @@ find_colours (const ClsVideo *video)
 
   for (guint i = 0; i < 3; i++) {
     for (guint j = 0; j < 4; j++) {
-      colours.to_rgb[i][j] = (float) to_rgb.m[i][j];
-      colours.from_rgb[i][j] = (float) from_rgb.m[i][j];
+      colours.to_rgb[4 * i + j] = (float) to_rgb.m[i][j];
+      colours.from_rgb[4 * i + j] = (float) from_rgb.m[i][j];
     }
   }
   return colours;
