@@ -154,8 +154,9 @@ measure_overlap (__local Overlap *o, __global const float4 *values, int count)
   for (int c = me; c < 3; c += all) {
     const bool known = o->count[c] >= LEAST_PROBES && o->sums[c][0] > 0;
 
-    o->ratio[c] =
-        known && o->unequal ? o->quartiles[c][1] + native_divide (o->sums[c][1], o->sums[c][0]) : 0;
+    o->ratio[c] = known && o->unequal ? o->quartiles[c][1] + native_divide ((float) o->sums[c][1],
+                                                                 (float) o->sums[c][0])
+                                      : 0;
     o->spread[c] = known ? spread (o, c) : SPAN;
     o->weight[c] = known ? o->count[c] / 256 + 0.25f : 0;
     if (c == roughest)
