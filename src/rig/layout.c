@@ -4,7 +4,6 @@
 #include "rig/view.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A pixel further out than this has no use, and no precision as a float. */
 #define FAR_PIXELS 1e7
@@ -242,18 +241,18 @@ cls_layout_chart (const ClsLayout *layout, guint camera)
   const Fit *fit = &layout->fits[camera];
   const double nudge = 1e-3;
   ClsChart chart = {0};
-  double ray[3];
+  double ahead[3], ray[3];
 
   for (guint i = 0; i < rig->n_cameras; i++)
     if (rig->cameras[i].kind == CLS_CAMERA_HOMOGRAPHY)
       return (ClsChart){TRUE, .size = {layout->view.own.width, layout->view.own.height}, 1};
 
-  memcpy (chart.axes, own->kind == CLS_CAMERA_IMAGE ? &own->optics.to_camera : &own->to_lens,
-      sizeof chart.axes);
-  for (guint i = 0; i < 3; i++)
-    ray[i] = chart.axes[2][i] + nudge * chart.axes[0][i];
+  chart.to_world =
+      cls_rotation_inverse (own->kind == CLS_CAMERA_IMAGE ? &own->optics.to_camera : &own->to_lens);
+  cls_rotation_apply (&chart.to_world, (const double[]){0, 0, 1}, ahead);
+  cls_rotation_apply (&chart.to_world, (const double[]){nudge, 0, 1}, ray);
 
-  const ClsMapped middle = map_point (layout, camera, chart.axes[2], INFINITY),
+  const ClsMapped middle = map_point (layout, camera, ahead, INFINITY),
                   beside = map_point (layout, camera, ray, INFINITY);
   const double to_corner = hypot (fmax (middle.x, fit->size.width * fit->stretch[0] - middle.x),
       fmax (middle.y, fit->size.height * fit->stretch[1] - middle.y) * fit->stretch[0] /
@@ -284,9 +283,8 @@ cls_layout_map_chart (
 
   if (lift <= 0)
     return mapped;
-  for (guint i = 0; i < 3; i++)
-    ray[i] = (x * chart->axes[0][i] + y * chart->axes[1][i]) * sqrt (lift) +
-             (2 * lift - 1) * chart->axes[2][i];
+  cls_rotation_apply (
+      &chart->to_world, (const double[]){x * sqrt (lift), y * sqrt (lift), 2 * lift - 1}, ray);
   return map_point (layout, camera, ray, INFINITY);
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/limits.h"
+#include "rig/rotation.h"
 
 #include <glib.h>
 
@@ -41,9 +42,9 @@ void cls_layout_map (const ClsLayout *layout, guint camera, double x, double y, 
  * canvas. */
 typedef struct {
   gboolean is_canvas;
-  double axes[3][3]; /* the camera's right, down and ahead */
-  double size[2];    /* in radians, or in the canvas's own pixels */
-  double scale;      /* about how many of the camera's pixels one of those is */
+  ClsRotation to_world; /* from the camera's rays */
+  double size[2];       /* in radians, or in the canvas's own pixels */
+  double scale;         /* about how many of the camera's pixels one of those is */
 } ClsChart;
 
 ClsChart cls_layout_chart (const ClsLayout *layout, guint camera);
