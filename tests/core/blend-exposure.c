@@ -149,7 +149,7 @@ test_a_change_is_followed_and_undone (void)
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
   double last = INFINITY;
 
-  if (test_small ())
+  if (test_too_slow ())
     return;
   test_blend_run (pair.blend, pair.in, 2);
   film (&pair, cast, 0);
@@ -173,7 +173,7 @@ test_strangers_and_highlights_are_ignored (void)
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
   float gains[CLS_MAX_CAMERAS][3];
 
-  if (test_small ())
+  if (test_too_slow ())
     return;
   film (&pair, cast, 0);
   for (guint c = 0; c < 3; c++) {
@@ -292,7 +292,7 @@ test_misalignment_hides_no_gap (void)
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
   double ratios[3], last = 0;
 
-  for (guint n = 0; !test_small () && n < G_N_ELEMENTS (gaps); n++) {
+  for (guint n = 0; !test_too_slow () && n < G_N_ELEMENTS (gaps); n++) {
     for (guint i = 0; i < 2; i++) {
       test_picture_fill (pair.in[i], (guint[]){0, 122, 132, 255});
       FOR_SAMPLES (pair.in[i], 0, x, y) {
@@ -318,7 +318,7 @@ test_noisy_cameras_that_agree_get_no_gains (void)
 {
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
 
-  for (gint round = 0; !test_small () && round < 12; round++) {
+  for (gint round = 0; !test_too_slow () && round < 12; round++) {
     if (round == 6)
       test_picture_scale (pair.scene, (double[]){0.3, 0.3, 0.3});
     film (&pair, NULL, 2 + round % 6 * 2);
@@ -367,7 +367,7 @@ test_a_camera_that_is_left_alone_loses_its_gains (void)
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
   const double dim[3] = {0.25, 0.25, 0.25};
 
-  if (test_small ())
+  if (test_too_slow ())
     return;
   film (&pair, dim, 0);
   assert_ratios (&pair, 1, dim, 0.03);
@@ -386,7 +386,7 @@ test_blank_walls_are_evened_out (void)
   } walls[] = {{0.8, 0, 0}, {0.16, 0, 0}, {0.8, 0, 6}, {0.33, 0, 3}, {0.8, 0.2, 2}};
   g_auto (Pair) pair = pair_new ("NV12", CLS_STORAGE_BUFFER);
 
-  for (guint n = 0; !test_small () && n < G_N_ELEMENTS (walls); n++) {
+  for (guint n = 0; !test_too_slow () && n < G_N_ELEMENTS (walls); n++) {
     const double ratio = walls[n].ratio;
 
     for (guint i = 0; i < 2; i++) {
@@ -415,7 +415,7 @@ test_a_ring_of_cameras_is_solved_at_once (void)
   TestPicture *in[7] = {NULL};
   float gains[CLS_MAX_CAMERAS][3];
 
-  if (test_small ())
+  if (test_too_slow ())
     return;
   for (guint i = 0; i < 6; i++) {
     g_string_append_printf (text, "i w160 h90 f0 v80 y%u n\"%u\"\n", 60 * i, i);
@@ -481,7 +481,7 @@ test_the_view_does_not_change_the_gains (void)
     double apart;
   } rigs[] = {{"f2 v220", 180}, {"f0 v3", 2}};
 
-  if (test_small ())
+  if (test_too_slow ())
     return;
   for (guint i = 0; i < G_N_ELEMENTS (rigs); i++) {
     const double apart = rigs[i].apart;
@@ -510,7 +510,7 @@ test_a_cropped_canvas_keeps_its_gains (void)
       {.canvas = {200, 600}, .regions = {"0 0 200 200"}, .output = {200, 32}}};
   g_autoptr (ClsRig) rig = NULL;
 
-  if (test_small ())
+  if (test_too_slow ())
     return;
   TEST_OK (rig = cls_rig_new_from_placements (placements, 2, &error));
   check_views (rig, views, G_N_ELEMENTS (views));

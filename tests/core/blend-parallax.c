@@ -21,15 +21,6 @@ cameras_clear (Cameras *cameras)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cameras, cameras_clear)
 
-/* Marks the test as skipped under Oclgrind, where the others run each kernel of the parallax. */
-static gboolean
-too_slow (void)
-{
-  if (test_small ())
-    g_test_skip ("too slow in a simulator");
-  return test_small ();
-}
-
 /* A piece of an endless scene that never repeats. */
 typedef struct {
   double x, y;     /* of the picture's first pixel */
@@ -228,7 +219,7 @@ check_split (const char *format, guint rounds, ClsStorage storage)
 static void
 test_a_split_picture_comes_back (ClsStorage storage)
 {
-  if (!too_slow ())
+  if (!test_too_slow ())
     check_split ("NV12", 24, storage);
 }
 
@@ -255,7 +246,7 @@ test_other_formats (void)
 static void
 test_a_clear_pixel_is_filled_in_and_lends_no_colour (void)
 {
-  if (too_slow ())
+  if (test_too_slow ())
     return;
 
   const View view = {.contrast = 1};
@@ -354,7 +345,7 @@ count_moved (TestBlend *blend, const Cameras *clean, gint noise)
 static void
 test_noise_does_not_move_the_field (void)
 {
-  if (too_slow ())
+  if (test_too_slow ())
     return;
 
   g_auto (Cameras) clean = film_pair ("NV12", (View){.contrast = 0.6, .seed = 1}, 11.3, 2);
@@ -392,7 +383,7 @@ test_a_still_scene_of_many_depths_comes_to_rest (void)
 {
   guint restless = 0;
 
-  for (guint seed = 0; seed < 4 && !too_slow (); seed++) {
+  for (guint seed = 0; seed < 4 && !test_too_slow (); seed++) {
     g_auto (Cameras) cameras = film_boxes (seed);
     g_autoptr (TestBlend) blend =
         blend_pair (&cameras, cross_fade (OVERLAP, TRUE), CLS_STORAGE_BUFFER);
@@ -415,7 +406,7 @@ test_a_still_scene_of_many_depths_comes_to_rest (void)
 static void
 test_the_field_follows_the_scene (void)
 {
-  if (too_slow ())
+  if (test_too_slow ())
     return;
 
   const View view = {.contrast = 1, .seed = 2};
@@ -464,7 +455,7 @@ test_stereo_pairs_keep_their_edges (void)
 {
   static const char *const names[] = {"tsukuba", "teddy", "motorcycle"};
 
-  for (guint i = 0; i < G_N_ELEMENTS (names) && !too_slow (); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (names) && !test_too_slow (); i++) {
     g_auto (Cameras) cameras = {0};
     double kept[2];
 
@@ -503,7 +494,7 @@ test_a_rig_is_aligned_across_any_seam (ClsStorage storage)
   static const gint ways[][2] = {{0, 1}, {1, 0}, {1, 1}};
   const gint side = 384, apart = 160, shift = 16;
 
-  for (guint i = 0; i < G_N_ELEMENTS (ways) && !too_slow (); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (ways) && !test_too_slow (); i++) {
     const gint x = ways[i][0] * apart, y = ways[i][1] * apart;
     const double dx = ways[i][0] * shift, dy = ways[i][1] * shift;
     g_auto (Cameras) shifted = {{film ("NV12", side, side, (View){.contrast = 1}),
@@ -544,7 +535,7 @@ test_the_order_of_a_rigs_cameras_does_not_matter (void)
   static const ClsBlendParams settings[] = {
       {.levels = 1, .feather = 64, .parallax = TRUE}, {.seam = CLS_SEAM_DYNAMIC, .parallax = TRUE}};
 
-  if (too_slow ())
+  if (test_too_slow ())
     return;
 
   const gint width = 640;
@@ -571,7 +562,7 @@ test_the_order_of_a_rigs_cameras_does_not_matter (void)
 static void
 test_a_sphere_of_noise_is_left_alone (void)
 {
-  if (too_slow ())
+  if (test_too_slow ())
     return;
 
   static const char sphere[] = "p f2 w800 h400 v360\n"

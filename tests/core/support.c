@@ -41,6 +41,14 @@ test_small (void)
   return g_strcmp0 (g_getenv ("CLS_TEST_SMALL"), "1") == 0;
 }
 
+gboolean
+test_too_slow (void)
+{
+  if (test_small ())
+    g_test_skip ("too slow in a simulator");
+  return test_small ();
+}
+
 typedef struct {
   void (*test) (ClsStorage storage);
   ClsStorage storage;

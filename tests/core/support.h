@@ -14,6 +14,8 @@ void test_close_device (void); /* test_run() does it */
 /* TRUE under Oclgrind (CLS_TEST_SMALL=1), which runs about a million operations a second: keep
  * pictures near 50 pixels a side there, make few rounds, and skip photographs. */
 gboolean test_small (void);
+/* The same, but it marks the test as skipped there. Other tests must run its kernels. */
+gboolean test_too_slow (void);
 
 /* Each format and storage costs a CPU driver seconds of compiling. So where it stands in for a GPU,
  * these two leave the other formats and the images to the same test under Oclgrind. */
